@@ -9,6 +9,7 @@
 #include "base/fail.h"
 #include "models/activation.h"
 #include "ops/adjacency_state.h"
+#include "ops/input_attention.h"
 #include "ops/node_passes.h"
 #include "ops/operands.h"
 
@@ -83,8 +84,6 @@ class Input {
   }
 
   bool is_dense() const { return sparse_ == nullptr; }
-  // [columns, 1, in_features], as Aggregate takes it.
-  at::Tensor Values() const { return dense_.unsqueeze(1); }
 
   at::Tensor Project(const at::Tensor& weight) const {
     return is_dense() ? Linear(dense_, weight) : SparseLinear(*sparse_, weight, dropout_);
@@ -99,9 +98,18 @@ class Input {
   at::Tensor Gather(const Adjacency& adjacency, const at::Tensor& weight,
                     const at::Tensor& edge_weights, Reduce reduce, bool aggregate_first) const {
     if (aggregate_first && is_dense()) {
-      return Linear(Aggregate(adjacency, Values(), edge_weights, reduce).squeeze(1), weight);
+      return Linear(Aggregate(adjacency, dense_.unsqueeze(1), edge_weights, reduce).squeeze(1),
+                    weight);
     }
     return Aggregate(adjacency, Project(weight).unsqueeze(1), edge_weights, reduce).squeeze(1);
+  }
+
+  // For a dense input on the CPU.
+  at::Tensor Attend(const Adjacency& adjacency, const at::Tensor& weight, const at::Tensor& self,
+                    const at::Tensor& neighbor, const GatAttentionOptions& options) const {
+    internal::CheckOperand("weight", weight, dense_.device(),
+                           {{"in_features", dense_.size(1)}, {"heads"}, {"out_features"}});
+    return internal::InputAttention(adjacency, dense_, weight, self, neighbor, options);
   }
 
   // The last steps of every layer. `residual` may be undefined.
@@ -202,9 +210,12 @@ at::Tensor GatConvImpl::forward(const NodeInput& input, const TensorBlock& block
       !internal::TakesCudaPaths(adjacency.device())) {
     // (x W) a = x (W a), so no column need be projected.
     const at::Tensor by_head = SplitHeads(weight, options_);
-    weights = GatAttentionWeights(adjacency, x.ProjectRows(ScoreHeads(by_head, attention_self)),
-                                  x.Project(ScoreHeads(by_head, attention_neighbor)), attention);
-    out = internal::HeadLinear(Aggregate(adjacency, x.Values(), weights), by_head);
+    const at::Tensor self = ScoreHeads(by_head, attention_self);
+    const at::Tensor neighbor = ScoreHeads(by_head, attention_neighbor);
+    out = x.Attend(adjacency, by_head, self, neighbor, attention);
+    if (attention_weights != nullptr) {
+      weights = GatAttentionWeights(adjacency, x.ProjectRows(self), x.Project(neighbor), attention);
+    }
   } else {
     const auto [row_scores, column_scores, values] =
         ScoreHeads(SplitHeads(x.Project(weight), options_), attention_self, attention_neighbor,

@@ -7,6 +7,7 @@ gannet_library(cpu_kernels
     cpu/attention.cc
     cpu/edges.cc
     cpu/gatv2.cc
+    cpu/input_attention.cc
     cpu/matmul.cc
     cpu/node_passes.cc
   PRIVATE hwy::hwy)

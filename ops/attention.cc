@@ -1,9 +1,11 @@
 // The attention operators: their checks, their gradients, and their twins composed of parts.
 
 #include <ATen/ops/leaky_relu.h>
+#include <ATen/ops/stack.h>
 
 #include "ops/adjacency_state.h"
 #include "ops/cpu/kernels.h"
+#include "ops/input_attention.h"
 #include "ops/node_passes.h"
 #include "ops/operands.h"
 #include "ops/saved.h"
@@ -48,6 +50,96 @@ struct GatFunction : torch::autograd::Function<GatFunction> {
         output_grads[0].contiguous(), negative_slope, mask.ids, mask.stream, mask.rate);
     grads.emplace_back();
     return grads;
+  }
+};
+
+// The offsets of a graph whose rows are chunks of this one's.
+std::vector<int64_t> ChunkOffsets(const Csr& graph, int64_t rows, int64_t rows_in_a_chunk) {
+  std::vector<int64_t> offsets;
+  for (int64_t row = 0; row < rows; row += rows_in_a_chunk) offsets.push_back(graph.offsets[row]);
+  offsets.push_back(graph.offsets[rows]);
+  return offsets;
+}
+
+struct InputAttentionFunction : torch::autograd::Function<InputAttentionFunction> {
+  enum Slot : uint8_t { kInput, kWeight, kProbes, kEdgeScores, kScores, kStatistics };
+
+  static InputAttentionParams ParamsFor(const Settings& settings, const variable_list& tensors) {
+    return {.graph = CsrOf(Rows(settings.adjacency)),
+            .rows = settings.adjacency.num_rows(),
+            .heads = tensors[kWeight].size(1),
+            .depth = tensors[kWeight].size(0),
+            .width = tensors[kWeight].size(2),
+            .negative_slope = static_cast<float>(settings.negative_slope),
+            .mask = settings.mask.params(),
+            .input = Data(tensors[kInput]),
+            .probes = Data(tensors[kProbes]),
+            .edge_scores = Data(tensors[kEdgeScores]),
+            .weight = Data(tensors[kWeight]),
+            .scores = Data(tensors[kScores]),
+            .statistics = Data(tensors[kStatistics])};
+  }
+
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const at::Tensor& weight,
+                            const at::Tensor& probes, const std::optional<at::Tensor>& edge_scores,
+                            const Settings& settings) {
+    const int64_t rows = settings.adjacency.num_rows();
+    const int64_t heads = weight.size(1);
+    const variable_list tensors{x,
+                                weight,
+                                probes,
+                                edge_scores.value_or(at::Tensor()),
+                                NewHostTensor({settings.adjacency.num_edges(), heads}),
+                                NewHostTensor({rows, 2, heads})};
+    InputAttentionParams params = ParamsFor(settings, tensors);
+    at::Tensor output = NewHostTensor({rows, heads, params.width});
+    params.output = Data(output);
+    ForRows(rows, params.graph.offsets, probes.numel(), InputAttentionForward, params);
+    Save(context, settings);
+    context->save_for_backward(tensors);
+    return output;
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& output_grads) {
+    const auto& settings = Restore<Settings>(context);
+    const variable_list tensors = context->get_saved_variables();
+    InputAttentionParams params = ParamsFor(settings, tensors);
+    const bool to_input = context->needs_input_grad(kInput);
+    const bool to_edges = tensors[kEdgeScores].defined();
+    const auto new_if = [](bool wanted, at::IntArrayRef shape) {
+      return wanted ? NewHostTensor(shape) : at::Tensor();
+    };
+    const std::vector<int64_t> chunks =
+        ChunkOffsets(params.graph, params.rows, params.RowsInAChunk());
+    const int64_t weights = tensors[kWeight].numel();
+    const at::Tensor grad = output_grads[0].contiguous();
+    const at::Tensor transposed = tensors[kWeight].transpose(0, 2).contiguous();
+    const at::Tensor partials =
+        NewHostTensor({std::ssize(chunks) - 1, weights + tensors[kProbes].numel()});
+    const at::Tensor scores_grad = new_if(to_input || to_edges, tensors[kScores].sizes());
+    const at::Tensor edge_weights = new_if(to_input || to_edges, tensors[kScores].sizes());
+    const at::Tensor sums_grad = new_if(to_input, {params.rows, params.heads, params.depth});
+    const at::Tensor input_grad = new_if(to_input, tensors[kInput].sizes());
+    params.weight = Data(transposed);
+    params.output_grad = Data(grad);
+    params.parameter_grads = Data(partials);
+    params.scores_grad = Data(scores_grad);
+    params.edge_weights = Data(edge_weights);
+    params.sums_grad = Data(sums_grad);
+    params.input_grad = Data(input_grad);
+    const int64_t flat = params.heads * params.depth;
+    ForRows(partials.size(0), chunks.data(), 2 * flat, InputAttentionBackwardChunks, params);
+    if (to_input) {
+      params.transpose = CsrOf(Transpose(settings.adjacency));
+      ForRows(input_grad.size(0), params.transpose.offsets, flat, InputAttentionBackwardColumns,
+              params);
+    }
+    const at::Tensor sums = SumChunks(partials);
+    return {input_grad,
+            sums.slice(0, 0, weights).view_as(tensors[kWeight]),
+            sums.slice(0, weights).view_as(tensors[kProbes]),
+            to_edges ? scores_grad : at::Tensor(),
+            {}};
   }
 };
 
@@ -98,15 +190,19 @@ struct GatV2Function : torch::autograd::Function<GatV2Function> {
     params.row_values_grad = Data(rows_grad);
     params.attention_grads = Data(partials);
     const int64_t flat = common.heads * common.width;
-    std::vector<int64_t> chunk_offsets(partials.size(0) + 1);
-    for (int64_t chunk = 0; chunk < std::ssize(chunk_offsets); ++chunk) {
-      chunk_offsets[chunk] = common.graph.offsets[std::min(chunk * kRowsInAChunk, params.rows)];
-    }
-    ForRows(partials.size(0), chunk_offsets.data(), flat, GatV2BackwardChunks, params);
+    ForRows(partials.size(0), ChunkOffsets(common.graph, params.rows, kRowsInAChunk).data(), flat,
+            GatV2BackwardChunks, params);
     ForRows(columns_grad.size(0), common.transpose.offsets, flat, GatV2BackwardColumns, params);
     return {rows_grad, columns_grad, SumChunks(partials), {}};
   }
 };
+
+// Undefined if there are none.
+at::Tensor EdgeScores(const Adjacency& adjacency, const GatAttentionOptions& options,
+                      Dimension heads) {
+  if (!options.edge_scores.defined()) return {};
+  return EdgeOperand("GatAttention: edge_scores", options.edge_scores, adjacency, {heads});
+}
 
 // Returns the edge scores, if there are any.
 at::Tensor CheckScores(const Adjacency& adjacency, const at::Tensor& row_scores,
@@ -117,8 +213,7 @@ at::Tensor CheckScores(const Adjacency& adjacency, const at::Tensor& row_scores,
   heads.size = row_scores.size(1);
   CheckOperand("GatAttention: column_scores", column_scores, adjacency.device(),
                {{"columns", adjacency.num_columns()}, heads});
-  if (!options.edge_scores.defined()) return {};
-  return EdgeOperand("GatAttention: edge_scores", options.edge_scores, adjacency, {heads});
+  return EdgeScores(adjacency, options, heads);
 }
 
 // Returns the edge values, if there are any.
@@ -144,6 +239,17 @@ at::Tensor LeakySum(const Adjacency& adjacency, const at::Tensor& rows, const at
 }
 
 }  // namespace
+
+at::Tensor InputAttention(const Adjacency& adjacency, const at::Tensor& x, const at::Tensor& weight,
+                          const at::Tensor& row_probe, const at::Tensor& column_probe,
+                          const GatAttentionOptions& options) {
+  return InputAttentionFunction::apply(
+      x.contiguous(), weight.contiguous(),
+      at::stack({row_probe.t(), column_probe.t()}).contiguous(),
+      IfDefined(EdgeScores(adjacency, options, {"heads", weight.size(1)})),
+      Settings(adjacency, options));
+}
+
 }  // namespace internal
 
 at::Tensor GatAttention(const Adjacency& adjacency, const at::Tensor& row_scores,

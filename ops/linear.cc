@@ -10,29 +10,22 @@ namespace gannet {
 namespace internal {
 namespace {
 
-// [rows, depth] times [depth, width], or the same for each of the heads in a middle dimension.
+// [rows, depth] times [depth, width].
 at::Tensor Multiply(const at::Tensor& left, const at::Tensor& any_right) {
   const at::Tensor right = any_right.contiguous();
-  const int64_t rows = left.size(0);
-  const int64_t heads = left.dim() == 3 ? left.size(1) : 1;
-  const int64_t width = right.size(-1);
-  at::Tensor output =
-      left.dim() == 3 ? NewHostTensor({rows, heads, width}) : NewHostTensor({rows, width});
+  const int64_t width = right.size(1);
+  at::Tensor output = NewHostTensor({left.size(0), width});
   // A multiply-add in registers costs about a quarter of a float fetched from memory.
-  ForRows(rows, nullptr, right.numel() / 4, [&](int64_t begin, int64_t end) {
-    for (int64_t head = 0; head < heads; ++head) {
-      MatmulRows({.left = Data(left) + head * left.stride(1),
-                  .row_stride = left.stride(0),
-                  .depth_stride = left.stride(-1),
-                  .right = Data(right) + head * width,
-                  .output = Data(output) + head * width,
-                  .depth = right.size(0),
-                  .width = width,
-                  .right_stride = heads * width,
-                  .output_stride = heads * width},
-                 begin, end);
-    }
-  });
+  ForRows(left.size(0), nullptr, right.numel() / 4, MatmulRows,
+          MatmulParams{.left = Data(left),
+                       .row_stride = left.stride(0),
+                       .depth_stride = left.stride(1),
+                       .right = Data(right),
+                       .output = Data(output),
+                       .depth = right.size(0),
+                       .width = width,
+                       .right_stride = width,
+                       .output_stride = width});
   return output;
 }
 
@@ -47,8 +40,8 @@ struct LinearFunction : torch::autograd::Function<LinearFunction> {
     RefuseSecondDerivatives();
     const variable_list inputs = context->get_saved_variables();
     variable_list results(2);
-    if (context->needs_input_grad(0)) results[0] = Multiply(grads[0], inputs[1].transpose(0, -1));
-    if (context->needs_input_grad(1)) results[1] = Multiply(inputs[0].transpose(0, -1), grads[0]);
+    if (context->needs_input_grad(0)) results[0] = Multiply(grads[0], inputs[1].t());
+    if (context->needs_input_grad(1)) results[1] = Multiply(inputs[0].t(), grads[0]);
     return results;
   }
 };
@@ -69,11 +62,6 @@ struct SparseLinearFunction : torch::autograd::Function<SparseLinearFunction> {
 };
 
 }  // namespace
-
-at::Tensor HeadLinear(const at::Tensor& x, const at::Tensor& weight) {
-  return LinearFunction::apply(x, weight);
-}
-
 }  // namespace internal
 
 at::Tensor Linear(const at::Tensor& x, const at::Tensor& weight) {

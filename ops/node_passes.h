@@ -29,7 +29,4 @@ at::Tensor ScoreHeads(const at::Tensor& projected, const at::Tensor& attention);
 at::Tensor AddBias(const at::Tensor& x, const at::Tensor& bias,
                    std::optional<float> elu_alpha = std::nullopt);
 
-// x [rows, heads, depth] times weight [depth, heads, width], head by head. For the CPU alone.
-at::Tensor HeadLinear(const at::Tensor& x, const at::Tensor& weight);
-
 }  // namespace gannet::internal

@@ -117,8 +117,8 @@ void ForRows(int64_t rows, const int64_t* offsets, int64_t width,
   const int64_t work = work_before(rows);
   const int64_t grain = 1 + kFloatsWorthAThread / (width + kFloatsOfOverhead);
   const int64_t threads = at::get_num_threads();
-  const int64_t pieces =
-      std::min({work / (kGrainsInAPiece * grain), rows / kRowsInAPiece, 16 * threads});
+  const int64_t pieces = std::min({work / (kGrainsInAPiece * grain),
+                                   offsets != nullptr ? rows : rows / kRowsInAPiece, 16 * threads});
   if (threads == 1 || pieces <= threads) {
     at::parallel_for(0, work, grain,
                      [&](int64_t begin, int64_t end) { kernel(row_at(begin), row_at(end)); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -34,6 +35,7 @@ struct MatmulParams {
   int64_t width;
   int64_t right_stride;
   int64_t output_stride;
+  bool add = false;  // To what `output` holds.
 };
 
 void MatmulRows(const MatmulParams& params, int64_t begin, int64_t end);
@@ -91,6 +93,43 @@ struct AttentionStretch {
 
 void AttentionBackwardColumns(const AttentionStretch& params, int64_t begin, int64_t end);
 void AttentionAddToRows(const AttentionStretch& params, int64_t begin, int64_t end);
+
+// GAT that sums its inputs x and projects the sums. A score before the LeakyReLU is
+// x_i . probes[0][h] + x_j . probes[1][h], plus the edge's own.
+struct InputAttentionParams {
+  Csr graph;
+  int64_t rows;
+  int64_t heads;
+  int64_t depth;  // Of an input.
+  int64_t width;  // Of a head's output.
+  float negative_slope;
+  MaskParams mask;
+  const float* input;
+  const float* probes;       // [2, heads, depth]
+  const float* edge_scores;  // May be null.
+  const float* weight;       // [depth, heads, width], and backward [width, heads, depth].
+  float* scores;             // [edges, heads]
+  float* statistics;         // As in AttentionParams.
+  float* output;
+
+  // For the backward passes.
+  const float* output_grad;
+  float* parameter_grads;  // For each chunk, the weight's gradient and then the probes'.
+  // Both [edges, heads], or both null: the scores' gradients, and the weights after dropout.
+  float* scores_grad;
+  float* edge_weights;
+  // For the input's gradient.
+  float* sums_grad;  // [rows, heads, depth], or null.
+  Csr transpose;
+  float* input_grad;
+
+  // So large that the chunks' gradients take about as much memory as all the sums would, at most.
+  int64_t RowsInAChunk() const { return std::max(2 * kRowsInAChunk, width); }
+};
+
+void InputAttentionForward(const InputAttentionParams& params, int64_t begin, int64_t end);
+void InputAttentionBackwardChunks(const InputAttentionParams& params, int64_t begin, int64_t end);
+void InputAttentionBackwardColumns(const InputAttentionParams& params, int64_t begin, int64_t end);
 
 struct GatV2Params {
   // Without the scores. Its `values` are the columns' values.

@@ -36,7 +36,7 @@ HWY_INLINE void Tile(const MatmulParams& p, Place at) {
   std::array<hn::Vec<D>, size_t{kRows} * kVectors> sums;
 #pragma GCC unroll 16
   for (int i = 0; i < kRows * kVectors; ++i) {
-    sums[i] = at.depth == 0 ? hn::Zero(d) : LoadSome(d, output(i), lanes(i % kVectors));
+    sums[i] = at.depth == 0 && !p.add ? hn::Zero(d) : LoadSome(d, output(i), lanes(i % kVectors));
   }
   // A tile reads `left` across its lines, which the processor does not foresee. So it asks for
   // later rows, one after another, or in a transpose for the next part of the depth.

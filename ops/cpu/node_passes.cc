@@ -94,10 +94,11 @@ void EluBackwardChunksSimd(const EluParams p, int64_t begin, int64_t end) {
   const Wide d;
   for (int64_t chunk = begin; chunk < end; ++chunk) {
     const int64_t last = std::min((chunk + 1) * kRowsInAChunk, p.rows);
-    for (int64_t at = 0; at < p.width; at += kWideLanes) {
-      const int64_t lanes = p.width - at;
-      auto sum = hn::Zero(d);
-      for (int64_t row = chunk * kRowsInAChunk; row < last; ++row) {
+    float* sums = p.bias_grads + chunk * p.width;
+    std::fill_n(sums, p.width, 0.0F);
+    for (int64_t row = chunk * kRowsInAChunk; row < last; ++row) {
+      for (int64_t at = 0; at < p.width; at += kWideLanes) {
+        const int64_t lanes = p.width - at;
         auto grad = LoadSome(d, p.input + row * p.width + at, lanes);
         if (!p.bias_only) {
           const auto output = LoadSome(d, p.output + row * p.width + at, lanes);
@@ -105,9 +106,8 @@ void EluBackwardChunksSimd(const EluParams p, int64_t begin, int64_t end) {
                                               hn::Add(output, hn::Set(d, p.alpha))));
           StoreSome(grad, d, p.input_grad + row * p.width + at, lanes);
         }
-        sum = hn::Add(sum, grad);
+        StoreSome(hn::Add(LoadSome(d, sums + at, lanes), grad), d, sums + at, lanes);
       }
-      StoreSome(sum, d, p.bias_grads + chunk * p.width + at, lanes);
     }
   }
 }

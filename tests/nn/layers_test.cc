@@ -140,6 +140,79 @@ TEST(GatConv, SumsGradientsOverManyNodesAndWideHeads) {
   }
 }
 
+// Its inputs are x, the weight and both attention vectors, and perhaps the edges' features with
+// their weight and attention vector.
+at::Tensor SumThenProject(const Setting& setting, const Tensors& in) {
+  const bool edges = in.size() > 4;
+  GatConv conv(GatConvOptions{.in_features = in[0].size(1),
+                              .out_features = in[2].size(1),
+                              .heads = in[2].size(0),
+                              .self_loops = false,
+                              .edge_features = edges ? in[4].size(1) : 0,
+                              .dropout = {.attention = setting.dropout.rate},
+                              .aggregate_first = true});
+  conv->to(TestDevice());
+  conv->weight = in[1];
+  conv->attention_self = in[2];
+  conv->attention_neighbor = in[3];
+  TensorBlock block{setting.adjacency, setting.dropout.key};
+  if (edges) {
+    block.edge_features = in[4];
+    conv->weight_edge = in[5];
+    conv->attention_edge = in[6];
+  }
+  return conv(in[0], block);
+}
+
+at::Tensor PlainProjectThenSum(const Setting& setting, const Tensors& in) {
+  const auto project = [&](int x) {
+    return in[x].mm(in[x + 1]).view({-1, in[2].size(0), in[2].size(1)});
+  };
+  const at::Tensor z = project(0);
+  at::Tensor scores = AtRows(setting.adjacency, (z * in[2]).sum(2)) +
+                      AtColumns(setting.adjacency, (z * in[3]).sum(2));
+  if (in.size() > 4) scores = scores + (project(4) * in[6]).sum(2);
+  return PlainAttention(setting, at::leaky_relu(scores, 0.2), z).flatten(1);
+}
+
+// Rows of every small length, none included, and a hub among the rows and among the columns.
+Adjacency Uneven(int64_t num_rows, int64_t num_columns) {
+  std::vector<Ids> rows(num_rows);
+  for (int64_t row = 0; row < num_rows; ++row) {
+    rows[row].resize(row == 3 ? 150 : row % 11);
+    for (int64_t i = 0; int64_t& column : rows[row]) {
+      column = ++i == 2 ? 5 : (row * 7 + i * i) % (num_columns - 1);
+    }
+  }
+  return FromRows(rows, num_columns);
+}
+
+TEST(GatConv, AggregatingFirstMatchesTheReferenceForAnyShape) {
+  at::manual_seed(4);
+  double rate = 0;
+  for (const auto& [rows, depth, heads, width] :
+       std::vector<std::array<int64_t, 4>>{{12, 1, 1, 1},
+                                           {12, 100, 4, 32},
+                                           {35, 64, 1, 47},
+                                           {12, 17, 2, 3},
+                                           {12, 33, 9, 2},
+                                           {12, 55, 3, 300},
+                                           {300, 7, 5, 4}}) {
+    SCOPED_TRACE(testing::Message() << depth << " to " << heads << " heads of " << width);
+    rate = 0.5 - rate;
+    const Setting setting{Uneven(rows, rows + 9), {rate, {6, 1}}};
+    const auto small = [](int64_t height, int64_t length, int64_t terms) {
+      return at::randn({height, length}) / std::sqrt(terms);
+    };
+    Tensors inputs{at::randn({rows + 9, depth}), small(depth, heads * width, depth * width),
+                   at::randn({heads, width}), at::randn({heads, width})};
+    ExpectMatch(SumThenProject, PlainProjectThenSum, setting, inputs);
+    inputs.insert(inputs.end(), {at::randn({setting.adjacency.num_edges(), 2}),
+                                 small(2, heads * width, width), at::randn({heads, width})});
+    ExpectMatch(SumThenProject, PlainProjectThenSum, setting, inputs);
+  }
+}
+
 TEST(AttentionLayers, DoNotDoubleASelfLoop) {
   const Graph graph = WithValues({{0, 0}, {0, 1}}, {0, 6});
   const GatConvOptions options{.in_features = 1, .out_features = 1};
