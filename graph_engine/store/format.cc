@@ -1,14 +1,14 @@
 #include "graph_engine/store/format.h"
 
 #include <xxhash.h>
-// Where the library has it, this makes XXH3 use the processor's widest vectors.
-#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
-#include <xxh_x86dispatch.h>
-#endif
 
 #include <iomanip>
 
 #include "base/fail.h"
+
+// XXH3 on the processor's widest vectors. Only some builds of the library have it, and the one that
+// is loaded may be another than was linked, as in a conda environment.
+extern "C" [[gnu::weak]] XXH64_hash_t XXH3_64bits_dispatch(const void* bytes, size_t size);
 
 namespace gannet::internal {
 
@@ -17,7 +17,8 @@ std::string ShardFileName(int shard) {
 }
 
 uint64_t Checksum(std::span<const std::byte> bytes) {
-  return XXH3_64bits(bytes.data(), bytes.size());
+  const auto hash = XXH3_64bits_dispatch != nullptr ? XXH3_64bits_dispatch : XXH3_64bits;
+  return hash(bytes.data(), bytes.size());
 }
 
 }  // namespace gannet::internal
