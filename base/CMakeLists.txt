@@ -1,3 +1,5 @@
 gannet_library(base
-  SOURCES files.cc parallel.cc pool.cc process.cc
+  SOURCES
+    files.cc mapping_guard.cc memory_limit.cc parallel.cc pool.cc process.cc publish.cc
+    temporary_folder.cc
   PUBLIC Threads::Threads nlohmann_json::nlohmann_json)

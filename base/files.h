@@ -1,8 +1,11 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,6 +19,19 @@ inline constexpr size_t kHugePage = size_t{2} << 20;
 
 void MakeFolders(const std::filesystem::path& folder);
 
+// Both follow links, and are false for a path that cannot be reached.
+bool Exists(const std::filesystem::path& path);
+bool IsSameFile(const std::filesystem::path& one, const std::filesystem::path& other);
+
+// Which file it is, and what writing to it changes.
+struct FileState {
+  dev_t device = 0;
+  ino_t inode = 0;
+  int64_t size = 0;
+  int64_t modified_ns = 0;
+};
+std::optional<FileState> FileStateAt(const std::filesystem::path& path);
+
 // A regular file, mapped read-only.
 class MappedFile {
  public:
@@ -27,6 +43,7 @@ class MappedFile {
   const std::byte* data() const { return static_cast<const std::byte*>(data_); }
   size_t size() const { return size_; }
   std::string_view text() const { return {static_cast<const char*>(data_), size_}; }
+  const FileState& state_when_mapped() const { return state_; }
 
   // A hint for a large file that is read at random, and so is bound by page walks.
   void PreferHugePages() const;
@@ -34,6 +51,7 @@ class MappedFile {
  private:
   void* data_ = nullptr;
   size_t size_ = 0;
+  FileState state_;
 };
 
 // A file of more than `limit` bytes is an error.
@@ -45,46 +63,31 @@ bool WriteAll(int descriptor, uint64_t offset, std::span<const std::byte> bytes)
 // A new file. Bytes that are never written read as zeros.
 class OutputFile {
  public:
-  explicit OutputFile(std::filesystem::path path);
+  // The umask applies to `mode`.
+  explicit OutputFile(std::filesystem::path path, mode_t mode = 0666);
+  // Takes over an open file, which messages call `path`.
+  OutputFile(int descriptor, std::filesystem::path path);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  int descriptor() const { return descriptor_; }
+
   void WriteAt(uint64_t offset, std::span<const std::byte> bytes);
+  // After what was appended before.
+  void Append(std::string_view text);
   // Lets the disk start on a range that is complete, so that Sync has less to wait for.
   void StartSync(uint64_t offset, uint64_t bytes);
-  void Sync();
+  void Sync() const;
 
  private:
   std::filesystem::path path_;
   int descriptor_;
+  uint64_t appended_ = 0;
 };
 
-// A new hidden folder in `parent`, removed with its content on destruction.
-class TemporaryFolder {
- public:
-  explicit TemporaryFolder(const std::filesystem::path& parent);
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  const std::filesystem::path& path() const { return path_; }
-
-  // Removes those in `parent` whose processes were killed.
-  static void RemoveAbandoned(const std::filesystem::path& parent);
-
- private:
-  std::filesystem::path path_;
-  int lock_;
-};
-
-// Renames a finished file or folder into place, durably. A folder takes the place of an empty one;
-// with `replace` it swaps places with a full one, which is otherwise kAlreadyExists.
-void Publish(const std::filesystem::path& finished, const std::filesystem::path& target,
-             bool replace);
-
-// Write, sync, rename: `path` holds either its old content or all of `content`.
-void PublishFile(const std::filesystem::path& path, std::string_view content);
+// Waits until a file, or the list of a folder's entries, is on the disk.
+void SyncPath(const std::filesystem::path& path);
 
 // The absolute form of a path that a user typed, with links resolved and no slash at the end.
 std::filesystem::path Resolve(const std::filesystem::path& path);

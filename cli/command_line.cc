@@ -1,22 +1,32 @@
 #include "cli/command_line.h"
 
+#include <fcntl.h>
 #include <grpc/support/log.h>
+#include <unistd.h>
 
 #include <charconv>
 #include <cmath>
+#include <csignal>
 #include <cstdlib>
 #include <iostream>
 #include <new>
 
 #include "base/fail.h"
+#include "base/memory_limit.h"
 
 namespace gannet::cli {
 namespace {
 
 int Report(const std::string& message, int status) {
-  // LibTorch adds a stack trace to its messages.
-  std::cerr << "gannet: " << message.substr(0, message.find("\nException raised")) << '\n';
+  LogLine("gannet: " + message);
   return status;
+}
+
+// Otherwise the next file to be opened would take a closed stream's number, and get its text.
+void HoldClosedStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
 }
 
 std::string HelpCommand(const CLI::App& app) {
@@ -33,7 +43,28 @@ std::string Explain(const CLI::App& app, const CLI::ParseError& error) {
 
 }  // namespace
 
+Error AsError(const std::exception& exception) {
+  if (const auto* ours = dynamic_cast<const Error*>(&exception)) return *ours;
+  const std::string text = exception.what();
+  constexpr std::string_view kRequest = "you tried to allocate ";  // LibTorch's words.
+  const size_t request = text.find(kRequest);
+  if (request != std::string::npos) {
+    const double bytes = std::strtod(text.c_str() + request + kRequest.size(), nullptr);
+    return {ErrorCode::kResourceExhausted,
+            internal::Text("out of memory for a tensor of ", internal::DescribeBytes(bytes), "; ",
+                           internal::DescribeMemoryLimit(),
+                           "; lower --batch-size, --fanouts or --hidden")};
+  }
+  if (dynamic_cast<const std::bad_alloc*>(&exception) != nullptr) {
+    return {ErrorCode::kResourceExhausted, "out of memory; " + internal::DescribeMemoryLimit()};
+  }
+  // LibTorch adds a stack trace to its messages.
+  return {ErrorCode::kInternal, text.substr(0, text.find("\nException raised"))};
+}
+
 int RunCommandLine(int argc, char** argv, const std::function<void(CLI::App&)>& define) {
+  HoldClosedStreams();
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file sizes is then an error like a full disk.
   // Our own errors say what gRPC's log would.
   if (std::getenv("GRPC_VERBOSITY") == nullptr) {  // NOLINT(concurrency-mt-unsafe): no threads yet.
     gpr_set_log_function([](gpr_log_func_args*) {});
@@ -48,12 +79,9 @@ int RunCommandLine(int argc, char** argv, const std::function<void(CLI::App&)>& 
     return std::cout.flush() ? 0 : Report("cannot write to standard output", 1);
   } catch (const CLI::ParseError& error) {
     return error.get_exit_code() == 0 ? app.exit(error) : Report(Explain(app, error), 2);
-  } catch (const Error& error) {
+  } catch (const std::exception& exception) {
+    const Error error = AsError(exception);
     return Report(error.what(), error.code() == ErrorCode::kInvalidArgument ? 2 : 1);
-  } catch (const std::bad_alloc&) {
-    return Report("out of memory", 1);
-  } catch (const std::exception& error) {
-    return Report(error.what(), 1);
   }
 }
 
@@ -76,6 +104,8 @@ void AddGraph(CLI::App& command, GraphArgument& graph) {
   AddFile(command, "--tls-cert", connect.tls_cert, "Our certificate, for mutual TLS")->group(group);
   AddFile(command, "--tls-key", connect.tls_key, "Its private key")->group(group);
   AddFile(command, "--token-file", connect.token_file, "Holds the bearer token")->group(group);
+  command.add_flag("--insecure", connect.insecure, "Allow sending the token without TLS")
+      ->group(group);
 }
 
 CLI::Option* AddFile(CLI::App& command, const std::string& flag, std::filesystem::path& path,

@@ -12,6 +12,9 @@ namespace gannet::cli {
 // on standard error. Returns the exit status: 0, 1 for a failure or 2 for wrong usage.
 int RunCommandLine(int argc, char** argv, const std::function<void(CLI::App&)>& define);
 
+// Any exception, as one sentence for the user.
+Error AsError(const std::exception& exception);
+
 // The GRAPH argument and its flags.
 void AddGraph(CLI::App& command, GraphArgument& graph);
 

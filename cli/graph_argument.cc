@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/fail.h"
+#include "base/quoted.h"
 #include "datasets/catalog.h"
 #include "gannet/datasets.h"
 #include "graph_engine/store/format.h"
@@ -18,7 +19,7 @@ constexpr std::string_view kScheme = "grpc://";
 
 }  // namespace
 
-void LogLine(const std::string& line) { std::cerr << line + '\n'; }
+void LogLine(const std::string& line) { std::cerr << internal::WithoutControls(line) + '\n'; }
 
 ConnectOptions GraphArgument::Connecting() const {
   ConnectOptions options = connect;

@@ -20,6 +20,7 @@ struct GraphArgument {
   ConnectOptions Connecting() const;
 };
 
+// To standard error. Control codes are spelt out, since a line may hold text from users' files.
 void LogLine(const std::string& line);
 
 }  // namespace gannet::cli

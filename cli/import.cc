@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <csignal>
 #include <cstring>
 #include <iomanip>
 #include <iostream>
@@ -72,7 +71,6 @@ void Print(const std::string& topic, const std::string& text) {
 }
 
 void Import(ImportOptions& options) {
-  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
   std::error_code ignored;
   const bool stored =
       !options.path.empty() && exists(options.path / internal::kManifestFile, ignored);

@@ -26,7 +26,8 @@ std::string ListTypes(const std::map<TypeId, int64_t>& counts,
 std::string List(const std::map<std::string, int64_t>& counts) {
   std::vector<std::string> items;
   items.reserve(counts.size());
-  for (const auto& [key, count] : counts) items.push_back(Text(key, ": ", count));
+  for (const auto& [key, count] : counts)
+    items.push_back(Text(internal::Printable(key), ": ", count));
   return items.empty() ? "none" : internal::Join(items);
 }
 
@@ -40,7 +41,9 @@ void PrintFeatures(const char* title, const std::vector<FeatureInfo>& features) 
 void Info(const Graph& graph, bool json) {
   const GraphInfo& info = graph.info();
   if (json) {
-    std::cout << internal::JsonText(internal::InfoJson(info)) << '\n';
+    internal::Json fields = internal::InfoJson(info);
+    fields["fingerprint"] = graph.Fingerprint();
+    std::cout << internal::JsonText(fields) << '\n';
     return;
   }
   std::cout << "nodes         " << info.nodes << (info.named ? ", named" : "") << '\n'
@@ -52,6 +55,9 @@ void Info(const Graph& graph, bool json) {
   PrintFeatures("node feature  ", info.node_features);
   PrintFeatures("edge feature  ", info.edge_features);
   std::cout << "shards        " << info.shards << '\n' << "identity      " << info.identity << '\n';
+  std::cout.flush();  // The fingerprint may have to be computed.
+  const std::string& fingerprint = graph.Fingerprint();
+  std::cout << "fingerprint   " << internal::Printable(fingerprint) << '\n';
 }
 
 }  // namespace gannet::cli

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/loopback.h"
 #include "protocol/address.h"
 #include "protocol/credentials.h"
 #include "protocol/limits.h"
@@ -117,6 +118,10 @@ Channel::Channel(const std::string& address, const ConnectOptions& options)
            !options.tls_key.empty()),
       authorization_(options.token_file.empty() ? ""
                                                 : kTokenPrefix + ReadToken(options.token_file)) {
+  Require(
+      authorization_.empty() || tls_ || options.insecure || IsLoopback(ParseAddress(address).host),
+      address_, " is beyond loopback, and the token would travel unencrypted; give --tls or ",
+      "--tls-ca, or pass --insecure (in code, `insecure`)");
   PrepareGrpc();
   channel_ = std::make_unique<std::shared_ptr<grpc::Channel>>(grpc::CreateCustomChannel(
       "dns:///" + address_, tls_ ? TlsCredentials(options) : grpc::InsecureChannelCredentials(),

@@ -93,7 +93,7 @@ class Survey {
     }
     const std::lock_guard lock(mutex_);
     if (!manifest_) {
-      manifest_ = std::make_shared<const Manifest>(DecodeManifest(reply.manifest, address));
+      manifest_ = std::make_shared<Manifest>(DecodeManifest(reply.manifest, address));
       held_.resize(manifest_->info.shards);
       first_ = server;
     }
@@ -101,6 +101,10 @@ class Survey {
       Fail(ErrorCode::kFailedPrecondition, channels_[std::min(first_, server)]->address(), " and ",
            channels_[std::max(first_, server)]->address(),
            " serve different graphs; list the servers of one stored graph");
+    }
+    // Without digests, the identity is the only name that the content has.
+    if (!manifest_->content && std::ranges::count(reply.capabilities, kDigestCapability) == 0) {
+      manifest_->content = ContentSummary{.fingerprint = manifest_->info.identity};
     }
     int32_t last = -1;
     for (const int32_t shard : reply.shards) {
@@ -116,7 +120,7 @@ class Survey {
 
   std::mutex mutex_;
   std::vector<std::vector<int32_t>> shards_of_;  // Empty until that server has answered.
-  std::shared_ptr<const Manifest> manifest_;
+  std::shared_ptr<Manifest> manifest_;
   size_t first_ = 0;  // Who gave it.
   std::vector<bool> held_;
   bool broken_ = false;

@@ -131,11 +131,12 @@ CacheStats RowCache::stats() const {
 }
 
 FeatureReply CachedShard::Features(const FeatureRequest& request) const {
-  const auto depends_on_time = [&](int32_t feature) {
+  const auto not_cached = [&](int32_t feature) {
+    if (feature == kDigestFeature) return true;  // It is read once.
     return !request.times.empty() && FeatureAt(info_, Scope::kNode, feature).temporal;
   };
   if (request.scope != Scope::kNode || request.features.empty() ||
-      std::ranges::any_of(request.features, depends_on_time)) {
+      std::ranges::any_of(request.features, not_cached)) {
     return shard_->Features(request);
   }
   FeatureReply reply;

@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "base/publish.h"
 #include "datasets/download.h"
 
 namespace gannet::internal {

@@ -1,7 +1,9 @@
 // A layer of our own: dot-product attention over a node's neighbours, from the public operators.
 // They have gradients and run on either device, so the layer needs no more than a forward pass.
 //
-//   ./custom_layer [cuda]
+//   ./custom_layer [cpu|cuda [GRAPH]]
+//
+// GRAPH is a stored graph, whose edge features it attends to. The default is Cora, which has none.
 
 #include <gannet/datasets.h>
 #include <gannet/fit.h>
@@ -15,15 +17,18 @@ namespace {
 
 class DotAttention : public torch::nn::Module {
  public:
-  DotAttention(int64_t in_features, int64_t heads, int64_t width)
+  DotAttention(int64_t in_features, int64_t heads, int64_t width, int64_t edge_features)
       : heads_(heads),
         width_(width),
         weight_(register_parameter(
-            "weight", at::randn({in_features, 3 * heads * width}) / std::sqrt(in_features))) {}
+            "weight", at::randn({in_features, 3 * heads * width}) / std::sqrt(in_features))),
+        edge_weight_(register_parameter("edge_weight", at::zeros({edge_features, heads}))) {}
 
   // Takes a row for each of the block's columns, and gives one for each of its rows.
-  at::Tensor Attend(const gannet::NodeInput& input, const gannet::TensorBlock& block) const {
-    const gannet::Adjacency edges = block.adjacency.WithSelfLoops();
+  at::Tensor Attend(const gannet::NodeInput& input, const gannet::TensorBlock& given) const {
+    // Self loops number the edges anew, and the block's edge features move with them.
+    const gannet::TensorBlock block = given.WithSelfLoops();
+    const gannet::Adjacency& edges = block.adjacency;
     // Masks that follow from the key and the nodes' ids are the same on any number of workers.
     const gannet::Dropout dropout{is_training() ? 0.6 : 0, block.key, block.ids};
 
@@ -32,7 +37,8 @@ class DotAttention : public torch::nn::Module {
     const at::Tensor keys = all.select(1, 1);
     const at::Tensor values = all.select(1, 2);
 
-    const at::Tensor scores = gannet::EdgeDot(edges, queries, keys) / std::sqrt(width_);
+    at::Tensor scores = gannet::EdgeDot(edges, queries, keys) / std::sqrt(width_);
+    if (block.edge_features.defined()) scores = scores + block.edge_features.mm(edge_weight_);
     const at::Tensor weights = gannet::EdgeSoftmax(edges, scores);
     return gannet::Aggregate(edges, values, gannet::EdgeDropout(edges, weights, dropout))
         .flatten(1);
@@ -42,13 +48,16 @@ class DotAttention : public torch::nn::Module {
   int64_t heads_;
   int64_t width_;
   at::Tensor weight_;
+  at::Tensor edge_weight_;
 };
 
 class Model : public torch::nn::Module {
  public:
-  Model(int64_t features, int64_t classes)
-      : first_(register_module("first", std::make_shared<DotAttention>(features, 8, 8))),
-        second_(register_module("second", std::make_shared<DotAttention>(64, 1, classes))) {}
+  Model(int64_t features, int64_t edge_features, int64_t classes)
+      : first_(register_module("first",
+                               std::make_shared<DotAttention>(features, 8, 8, edge_features))),
+        second_(register_module("second",
+                                std::make_shared<DotAttention>(64, 1, classes, edge_features))) {}
 
   at::Tensor Logits(const gannet::TensorBatch& batch) const {
     const at::Tensor hidden = at::elu(first_->Attend(batch.features, batch.Layer(0, 2)));
@@ -66,8 +75,15 @@ int main(int argc, char** argv) try {
   const bool cuda = argc > 1 && std::string_view(argv[1]) == "cuda";
   const gannet::Workers workers = gannet::Workers::Join(
       {.device = cuda ? gannet::DeviceKind::kCuda : gannet::DeviceKind::kCpu});
-  const gannet::Graph graph = gannet::Graph::Open(gannet::FetchDataset("cora"));
-  const gannet::GATQuery query(graph, {.hops = 2});
+  const gannet::Graph graph =
+      gannet::Graph::Open(argc > 2 ? argv[2] : gannet::FetchDataset("cora"));
+  gannet::GATQueryOptions options{.hops = 2};
+  int64_t edge_features = 0;
+  if (!graph.info().edge_features.empty()) {
+    options.edge_features = "features";
+    edge_features = graph.EdgeFeatureInfo("features").width;
+  }
+  const gannet::GATQuery query(graph, options);
   const auto split = [&](const char* name) {
     return gannet::NodeExamples(graph, name, [&](auto seeds, const gannet::RandomKey& key) {
       return gannet::ToTensors(query(seeds, key), workers.device());
@@ -75,7 +91,7 @@ int main(int argc, char** argv) try {
   };
 
   at::manual_seed(0);
-  Model model(graph.NodeFeatureInfo("features").width,
+  Model model(graph.NodeFeatureInfo("features").width, edge_features,
               std::ssize(graph.NodeFeatureInfo("label").classes));
   model.to(workers.device());
   const auto loss = [&](const gannet::TensorBatch& batch) {

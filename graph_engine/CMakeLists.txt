@@ -7,6 +7,7 @@ gannet_library(graph_engine
     build/edge_values.cc
     build/feature_sections.cc
     build/graph_builder.cc
+    build/graph_folder.cc
     build/graph_writer.cc
     build/key_index.cc
     build/name_table.cc
@@ -18,6 +19,7 @@ gannet_library(graph_engine
     build/values.cc
     dtype.cc
     query/blocks.cc
+    query/content.cc
     query/draws.cc
     query/edges.cc
     query/engine.cc
@@ -37,6 +39,7 @@ gannet_library(graph_engine
     shard/edge_reader.cc
     shard/feature_column.cc
     shard/local_shard.cc
+    shard/node_digest.cc
     shard/node_index.cc
     store/file_writer.cc
     store/format.cc

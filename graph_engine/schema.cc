@@ -1,5 +1,6 @@
 #include "graph_engine/schema.h"
 
+#include <charconv>
 #include <set>
 #include <string>
 
@@ -10,6 +11,16 @@
 namespace gannet::internal {
 namespace {
 
+void CheckColumns(const FeatureInfo& feature) {
+  if (feature.columns.empty()) return;
+  int64_t left = feature.width;
+  for (const ColumnInfo& column : feature.columns) {
+    left = column.width >= 1 && column.width <= left ? left - column.width : -1;
+  }
+  Require(left == 0, "the columns of feature ", Quoted(feature.name), " must be ", feature.width,
+          " wide together");
+}
+
 void CheckFeature(const FeatureInfo& feature) {
   const std::string what = Text("the width of feature \"", feature.name, "\"");
   if (feature.kind == FeatureKind::kDense) {
@@ -17,6 +28,7 @@ void CheckFeature(const FeatureInfo& feature) {
   } else if (feature.kind == FeatureKind::kSparse) {
     RequireInRange(what.c_str(), feature.width, 1, INT64_MAX);
   }
+  CheckColumns(feature);
   const int64_t scaled = feature.scaling == "column" ? feature.width : 0;
   Require(
       std::ssize(feature.column_offsets) == scaled && std::ssize(feature.column_factors) == scaled,
@@ -29,6 +41,13 @@ void CheckFeature(const FeatureInfo& feature) {
 }
 
 }  // namespace
+
+std::optional<NodeId> IdSpeltBy(std::string_view name) {
+  NodeId id = 0;
+  std::from_chars(name.data(), name.data() + name.size(), id);
+  if (std::to_string(id) != name) return std::nullopt;
+  return id;
+}
 
 void CheckSchema(const std::vector<FeatureInfo>& features) {
   RequireInRange("the number of features", std::ssize(features), 0, kMaxFeatures);
@@ -76,6 +95,8 @@ int FindFeature(const GraphInfo& info, Scope scope, const FeatureKey& key) {
 const FeatureInfo& FeatureAt(const GraphInfo& info, Scope scope, int number) {
   static const FeatureInfo kType{.name = "type", .dtype = DType::kUInt16};
   static const FeatureInfo kWeight{.name = "weight", .dtype = DType::kFloat32};
+  static const FeatureInfo kDigest{.name = "digest", .dtype = DType::kUInt64, .width = 2};
+  if (number == kDigestFeature && scope == Scope::kNode) return kDigest;
   if (number == kTypeFeature) return kType;
   if (number == kWeightFeature) return kWeight;
   if (number == kNameFeature && scope == Scope::kNode && info.named) return NameFeature();

@@ -2,9 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "base/names.h"
+#include "base/random.h"
 #include "gannet/array.h"
 #include "gannet/features.h"
 #include "gannet/graph_info.h"
@@ -22,6 +25,23 @@ inline constexpr EnumNames<FeatureKind, 3> kFeatureKindNames{{"dense", "sparse",
 inline constexpr int kNameFeature = -1;
 inline constexpr int kTypeFeature = -2;
 inline constexpr int kWeightFeature = -3;
+inline constexpr int kDigestFeature = -4;  // A node's NodeDigest, which is computed on request.
+
+// Sums of these over all nodes do not depend on the sharding.
+struct NodeDigest {
+  uint64_t content = 0;    // A hash of all that is stored of the node and its edges.
+  uint64_t asymmetry = 0;  // The sum of AsymmetryOf over its edges, without repeats.
+};
+
+// A hash of an edge that cancels out against that of its reverse.
+constexpr uint64_t AsymmetryOf(uint64_t source, uint64_t target, TypeId type) {
+  const uint64_t salt = static_cast<uint64_t>(type) << 48;
+  return Mix(Mix(source ^ salt) + target) - Mix(Mix(target ^ salt) + source);
+}
+
+// The integer whose own spelling the name is: "7", but not "007" or "+7". That node is the same
+// one in a graph with names and in a graph without.
+std::optional<NodeId> IdSpeltBy(std::string_view name);
 
 inline constexpr int64_t kMaxFeatures = 4096;
 inline constexpr int64_t kMaxValueBytes = int64_t{64} << 20;  // Of one row of one feature.

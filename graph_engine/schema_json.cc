@@ -31,6 +31,9 @@ void to_json(nlohmann::json& json, const FeatureInfo& feature) {
           {"temporal", feature.temporal},
           {"classes", feature.classes},
           {"scaling", feature.scaling}};
+  for (const ColumnInfo& column : feature.columns) {
+    json["columns"].push_back({{"name", column.name}, {"width", column.width}});
+  }
   if (feature.column_factors.empty()) return;
   json["column_offsets"] = feature.column_offsets;
   json["column_factors"] = feature.column_factors;
@@ -46,6 +49,10 @@ void from_json(const nlohmann::json& json, FeatureInfo& feature) {
   json.at("scaling").get_to(feature.scaling);
   feature.column_offsets = json.value("column_offsets", std::vector<float>());
   feature.column_factors = json.value("column_factors", std::vector<float>());
+  feature.columns.clear();
+  for (const nlohmann::json& column : json.value("columns", nlohmann::json::array())) {
+    feature.columns.push_back({column.at("name"), column.at("width")});
+  }
 }
 
 nlohmann::json internal::InfoJson(const GraphInfo& info) {

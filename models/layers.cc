@@ -48,7 +48,9 @@ void CheckWidths(const std::string& layer, const Options& options) {
 // Returns the width of the output.
 int64_t CheckHeads(const std::string& layer, const GatConvOptions& options) {
   CheckWidths(layer, options);
-  RequireInRange((layer + ": heads").c_str(), options.heads, 1, kMostUnits / options.out_features);
+  RequireInRange((layer + ": heads").c_str(), options.heads, 1, kMostUnits);
+  RequireInRange((layer + ": heads times out_features").c_str(),
+                 options.heads * options.out_features, 1, kMostUnits);
   RequireInRange((layer + ": edge_features").c_str(), options.edge_features, 0, kMostUnits);
   return options.out_features * (options.concat ? options.heads : 1);
 }
@@ -127,17 +129,16 @@ class Input {
 };
 
 Adjacency EdgesOf(const TensorBlock& block, bool self_loops) {
-  return self_loops ? block.adjacency.WithSelfLoops() : block.adjacency;
+  return self_loops ? internal::AdjacencyState::Of(block.adjacency).WithSelfLoops()
+                    : block.adjacency;
 }
 
 // With a row for each edge of EdgesOf.
 at::Tensor EdgeFeatures(const TensorBlock& block, const GatConvOptions& options) {
-  at::Tensor features =
+  const at::Tensor features =
       internal::EdgeOperand("the block's edge_features", block.edge_features, block.adjacency,
                             {{"edge_features", options.edge_features}});
-  if (!options.self_loops) return features;
-  const Adjacency& sources = internal::AdjacencyState::Of(block.adjacency).SelfLoopSources();
-  return Aggregate(sources, features.unsqueeze(1), {}, Reduce::kMean).squeeze(1);
+  return options.self_loops ? block.WithSelfLoops().edge_features : features;
 }
 
 at::Tensor SplitHeads(const at::Tensor& x, const GatConvOptions& options) {

@@ -1,5 +1,8 @@
 #include "gannet/tensor_batch.h"
+
 #include "base/fail.h"
+#include "ops/adjacency_state.h"
+#include "ops/operands.h"
 
 namespace gannet {
 
@@ -7,6 +10,18 @@ at::Tensor Project(const NodeInput& input, const at::Tensor& weight, const Dropo
   const auto* sparse = std::get_if<SparseMatrix>(&input);
   return sparse != nullptr ? SparseLinear(*sparse, weight, dropout)
                            : Linear(KeyedDropout(std::get<at::Tensor>(input), dropout), weight);
+}
+
+TensorBlock TensorBlock::WithSelfLoops() const {
+  const internal::AdjacencyState& state = internal::AdjacencyState::Of(adjacency);
+  TensorBlock looped = *this;
+  looped.adjacency = state.WithSelfLoops();
+  if (!edge_features.defined()) return looped;
+  const at::Tensor rows =
+      internal::EdgeOperand("the block's edge_features", edge_features, adjacency, {{"width"}});
+  looped.edge_features =
+      Aggregate(state.SelfLoopSources(), rows.unsqueeze(1), {}, Reduce::kMean).squeeze(1);
+  return looped;
 }
 
 TensorBlock TensorBatch::Layer(int64_t layer, int64_t layers) const {

@@ -169,8 +169,10 @@ Adjacency AdjacencyState::BuildSelfLoops() const {
     *next++ = row;
     starts[row + 1] = next - first;
   }
-  return Adjacency(std::make_shared<AdjacencyState>(
-      new_offsets, new_columns.narrow(0, 0, next - first), num_columns, device));
+  const auto looped = std::make_shared<AdjacencyState>(
+      new_offsets, new_columns.narrow(0, 0, next - first), num_columns, device);
+  looped->renumbered = true;
+  return Adjacency(looped);
 }
 
 const Adjacency& AdjacencyState::SelfLoopSources() const {
@@ -216,7 +218,17 @@ at::Device Adjacency::device() const { return state_->device; }
 const at::Tensor& Adjacency::offsets() const { return state_->Arrays()[internal::kOffsets]; }
 const at::Tensor& Adjacency::columns() const { return state_->Arrays()[internal::kIndices]; }
 const at::Tensor& Adjacency::rows() const { return state_->RowOfEachEdge(); }
-Adjacency Adjacency::WithSelfLoops() const { return state_->WithSelfLoops(); }
+
+Adjacency Adjacency::WithSelfLoops() const {
+  const Adjacency& looped = state_->WithSelfLoops();
+  // With as many edges as before, no operator could tell the old order from the new.
+  const bool mistakable = state_->has_edge_data && looped.num_edges() == num_edges() &&
+                          !looped.state_->host_columns.equal(state_->host_columns);
+  internal::Require(!mistakable,
+                    "self loops put these edges in another order than their features; ",
+                    "use TensorBlock::WithSelfLoops, which moves both");
+  return looped;
+}
 
 Adjacency Adjacency::To(at::Device device) const {
   internal::CheckDevice("Adjacency::To: the target", device);
@@ -225,10 +237,12 @@ Adjacency Adjacency::To(at::Device device) const {
     device = c10::impl::VirtualGuardImpl(device.type()).getDevice();
   }
   if (device == state_->device) return *this;
-  Adjacency moved(std::make_shared<internal::AdjacencyState>(
-      state_->host_offsets, state_->host_columns, state_->num_columns, device));
-  moved.state_->Arrays();
-  return moved;
+  const auto moved = std::make_shared<internal::AdjacencyState>(
+      state_->host_offsets, state_->host_columns, state_->num_columns, device);
+  moved->renumbered = state_->renumbered;
+  moved->has_edge_data = state_->has_edge_data.load();
+  moved->Arrays();
+  return Adjacency(moved);
 }
 
 }  // namespace gannet

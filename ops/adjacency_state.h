@@ -2,6 +2,7 @@
 
 #include <c10/core/Event.h>
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -52,6 +53,9 @@ class AdjacencyState {
   const int64_t num_rows;
   const int64_t num_columns;
   const at::Device device;
+  // These two guard against data that is in the order of other edges.
+  bool renumbered = false;                          // It was made by WithSelfLoops.
+  mutable std::atomic<bool> has_edge_data = false;  // A batch holds features in its order.
 
  private:
   Derived::Tensors WithPlan(Derived::Tensors graph, const at::Tensor& offsets) const;

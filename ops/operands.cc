@@ -14,6 +14,7 @@
 #include "base/fail.h"
 #include "gannet/array.h"
 #include "gannet/cuda.h"
+#include "ops/adjacency_state.h"
 #include "ops/cpu/kernels.h"
 
 namespace gannet::internal {
@@ -72,6 +73,10 @@ at::Tensor EdgeOperand(const char* what, const at::Tensor& tensor, const Adjacen
                        std::initializer_list<Dimension> rest) {
   CheckFloats(what, tensor);
   const int64_t edges = adjacency.num_edges();
+  Require(!AdjacencyState::Of(adjacency).renumbered || tensor.dim() == 0 || tensor.size(0) == edges,
+          what, " must have a row for each of the ", edges, " edges with self loops, got ",
+          tensor.sizes(),
+          "; TensorBlock::WithSelfLoops gives a block's edge features in that order");
   const bool padded = tensor.dim() == std::ssize(rest) + 1 && tensor.size(0) > edges;
   const at::Tensor real = padded ? tensor.narrow(0, 0, edges) : tensor;
   std::vector<Dimension> shape{{"edges", edges}};

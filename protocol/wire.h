@@ -20,6 +20,7 @@ namespace gannet::internal {
 inline constexpr const char* kServiceName = "gannet.v1.GraphService";
 // Everything in graph.proto so far, and the random generator of docs/randomness.md.
 inline constexpr const char* kBaseCapability = "v1";
+inline constexpr const char* kDigestCapability = "digest";  // It answers for kDigestFeature.
 
 enum class Method : uint8_t { kHandshake, kEdges, kFeatures, kList, kPick, kLookup, kHops };
 inline constexpr size_t kMethods = 7;

@@ -38,6 +38,7 @@ class BudgetedShard final : public Shard {
   ListReply List(const ListRequest& r) const override { return shard_.List(r); }
   PickReply Pick(const PickRequest& r) const override { return shard_.Pick(r); }
   LookupReply Lookup(const LookupRequest& r) const override { return shard_.Lookup(r); }
+  void CheckUnchanged() const override { shard_.CheckUnchanged(); }
 
  private:
   void Spend(int64_t entries) const {
@@ -71,8 +72,8 @@ std::vector<int32_t> Handlers::ShardNumbers() const {
   return numbers;
 }
 
-template <class Request>
-std::pair<Request, const Shard&> Handlers::Accept(std::span<const std::byte> bytes) const {
+template <class Request, class Respond>
+Bytes Handlers::Handle(std::span<const std::byte> bytes, const Respond& respond) const {
   Target target;
   auto request = DecodeRequest<Request>(bytes, target);
   if (target.identity != info().identity) {
@@ -87,7 +88,9 @@ std::pair<Request, const Shard&> Handlers::Accept(std::span<const std::byte> byt
     Fail(ErrorCode::kResourceExhausted, "a request may ask for ", kMaxRequestRows, " rows, not ",
          Rows(request), "; send it in parts");
   }
-  return {std::move(request), found->second};
+  Bytes reply;
+  ReadUnchanged(found->second, [&] { reply = respond(request, found->second); });
+  return reply;
 }
 
 HopsReply Handlers::Hops(const HopsRequest& request) const {
@@ -109,31 +112,33 @@ HopsReply Handlers::Hops(const HopsRequest& request) const {
 Bytes Handlers::Answer(Method method, std::span<const std::byte> bytes) const {
   switch (method) {
     case Method::kHandshake:
-      return EncodeReply(
-          HandshakeReply{manifest_->text, info().identity, ShardNumbers(), {kBaseCapability}});
-    case Method::kEdges: {
-      auto [request, shard] = Accept<EdgeRequest>(bytes);
-      request.limit = kMaxReplyEdges;
-      return EncodeReply(shard.Edges(request));
-    }
-    case Method::kFeatures: {
-      const auto [request, shard] = Accept<FeatureRequest>(bytes);
-      return EncodeFeatures(info(), request, shard.Features(request));
-    }
-    case Method::kList: {
-      const auto [request, shard] = Accept<ListRequest>(bytes);
-      return EncodeReply(shard.List(request));
-    }
-    case Method::kPick: {
-      const auto [request, shard] = Accept<PickRequest>(bytes);
-      return EncodeReply(shard.Pick(request));
-    }
-    case Method::kLookup: {
-      const auto [request, shard] = Accept<LookupRequest>(bytes);
-      return EncodeReply(shard.Lookup(request));
-    }
+      return EncodeReply(HandshakeReply{
+          manifest_->text, info().identity, ShardNumbers(), {kBaseCapability, kDigestCapability}});
+    case Method::kEdges:
+      return Handle<EdgeRequest>(bytes, [](EdgeRequest& request, const Shard& shard) {
+        request.limit = kMaxReplyEdges;
+        return EncodeReply(shard.Edges(request));
+      });
+    case Method::kFeatures:
+      return Handle<FeatureRequest>(bytes, [&](const auto& request, const Shard& shard) {
+        return EncodeFeatures(info(), request, shard.Features(request));
+      });
+    case Method::kList:
+      return Handle<ListRequest>(bytes, [](const auto& request, const Shard& shard) {
+        return EncodeReply(shard.List(request));
+      });
+    case Method::kPick:
+      return Handle<PickRequest>(bytes, [](const auto& request, const Shard& shard) {
+        return EncodeReply(shard.Pick(request));
+      });
+    case Method::kLookup:
+      return Handle<LookupRequest>(bytes, [](const auto& request, const Shard& shard) {
+        return EncodeReply(shard.Lookup(request));
+      });
     case Method::kHops:
-      return EncodeReply(Hops(Accept<HopsRequest>(bytes).first));
+      return Handle<HopsRequest>(bytes, [&](const auto& request, const Shard& /*shard*/) {
+        return EncodeReply(Hops(request));
+      });
   }
   Fail(ErrorCode::kInternal, "a method has no handler");
 }

@@ -24,8 +24,9 @@ class Handlers {
   Bytes Answer(Method method, std::span<const std::byte> bytes) const;
 
  private:
-  template <class Request>
-  std::pair<Request, const Shard&> Accept(std::span<const std::byte> bytes) const;
+  // Decodes and checks a request, and gives it and its shard to `respond`.
+  template <class Request, class Respond>
+  Bytes Handle(std::span<const std::byte> bytes, const Respond& respond) const;
   HopsReply Hops(const HopsRequest& request) const;
 
   std::shared_ptr<const Manifest> manifest_;

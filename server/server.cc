@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/loopback.h"
 #include "protocol/address.h"
 #include "protocol/credentials.h"
 #include "protocol/limits.h"
@@ -37,7 +38,7 @@ constexpr int kMostSideThreads = 2 * internal::HealthService::kMostWatchers;
 // `way_out` is how to allow an address beyond loopback, where that is not allowed.
 Address ListenAddress(const std::string& text, bool any_host, const char* way_out) {
   const Address address = internal::Numeric(internal::ParseAddress(text));
-  internal::Require(any_host || address.host.starts_with("127.") || address.host == "::1", text,
+  internal::Require(any_host || internal::IsLoopback(address.host), text,
                     " is beyond loopback and would not be encrypted; ", way_out,
                     " --insecure (in C++, `insecure`)");
   return address;

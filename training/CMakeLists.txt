@@ -6,10 +6,11 @@ gannet_library(training
     # The public parts.
     adam.cc data_parallel.cc evaluation.cc fit.cc loader.cc run.cc to_tensors.cc weights.cc workers.cc
     # What they are made of.
-    chart.cc launch.cc libraries.cc rendezvous.cc report.cc run_logs.cc run_record.cc safetensors.cc
-    stop_signals.cc tally.cc
+    chart.cc launch.cc libraries.cc rendezvous.cc report.cc run_folder.cc run_logs.cc run_record.cc
+    safetensors.cc stop_signals.cc tally.cc thread_governor.cc
     # The built-in node classifier.
-    adapter.cc config.cc layerwise.cc recipes.cc trainer.cc
+    adapter.cc column_match.cc config.cc layerwise.cc other_graph.cc recipes.cc saved_run.cc scoring.cc
+    trainer.cc training_data.cc
   PUBLIC gannet_models gannet_client)
 target_include_directories(gannet_training SYSTEM PRIVATE ${GANNET_GLOO_INCLUDE})
 set_source_files_properties(workers.cc PROPERTIES COMPILE_DEFINITIONS USE_C10D_GLOO)

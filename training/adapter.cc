@@ -6,6 +6,8 @@
 #include <string_view>
 
 #include "base/fail.h"
+#include "base/quoted.h"
+#include "training/column_match.h"
 
 namespace gannet::internal {
 namespace {
@@ -28,24 +30,61 @@ std::string Describe(const char* what, const FeatureInfo& feature) {
 }  // namespace
 
 Rescaler::Rescaler(const char* what, const FeatureInfo& given, const FeatureInfo& wanted)
-    : width_(wanted.width) {
-  const bool same = given.scaling == wanted.scaling &&
-                    given.column_offsets == wanted.column_offsets &&
-                    given.column_factors == wanted.column_factors;
-  const bool convertible = IsAffine(given) && (IsAffine(wanted) || wanted.scaling == "row-sum");
-  if (given.kind == FeatureKind::kString || given.width != wanted.width || !(same || convertible)) {
+    : given_width_(given.width), width_(wanted.width), sources_(MatchColumns(what, given, wanted)) {
+  const bool same_width = !sources_.empty() || given.width == wanted.width;
+  const bool convertible = IsAffine(given) ? IsAffine(wanted) || wanted.scaling == "row-sum"
+                                           : given.scaling == wanted.scaling;
+  if (given.kind == FeatureKind::kString || !same_width || !convertible) {
     Fail(ErrorCode::kFailedPrecondition, "the model was trained on ", Describe(what, wanted),
          ", and this graph has ", Describe(what, given));
   }
-  if (same) return;
+  if (sources_.empty() && given.scaling == wanted.scaling &&
+      given.column_offsets == wanted.column_offsets &&
+      given.column_factors == wanted.column_factors) {
+    return;
+  }
+  if (!sources_.empty()) places_.assign(given.width, -1);
+  for (int64_t column = 0; column < std::ssize(sources_); ++column)
+    places_[sources_[column]] = column;
+
   normalize_ = wanted.scaling == "row-sum";
   if (given.scaling != "column" && wanted.scaling != "column") return;
   for (int64_t column = 0; column < width_; ++column) {
-    const auto [given_offset, given_factor] = OffsetAndFactor(given, column);
+    const auto [given_offset, given_factor] =
+        OffsetAndFactor(given, sources_.empty() ? column : sources_[column]);
     const auto [offset, factor] = OffsetAndFactor(wanted, column);
     factors_.push_back(given_factor == 0 ? 0 : factor / given_factor);
     shifts_.push_back((given_offset - offset) * factor);
   }
+}
+
+Array<float> Rescaler::Reordered(const Array<float>& rows) const {
+  Array<float> result;
+  result.reserve(rows.size() / given_width_ * width_);
+  for (size_t first = 0; first < rows.size(); first += given_width_) {
+    for (const int64_t source : sources_) result.push_back(rows[first + source]);
+  }
+  return result;
+}
+
+SparseRows Rescaler::Reordered(const SparseRows& rows) const {
+  const std::span<const float> values = rows.Values<float>();
+  SparseRows result{.offsets = Array<int64_t>(1, 0)};
+  std::vector<std::pair<int64_t, float>> entries;
+  for (size_t row = 0; row + 1 < rows.offsets.size(); ++row) {
+    entries.clear();
+    for (int64_t i = rows.offsets[row]; i < rows.offsets[row + 1]; ++i) {
+      if (const int64_t place = places_[rows.indices[i]]; place >= 0)
+        entries.emplace_back(place, values[i]);
+    }
+    std::ranges::sort(entries);
+    for (const auto& [place, value] : entries) {
+      result.indices.push_back(place);
+      std::ranges::copy(std::as_bytes(std::span(&value, 1)), std::back_inserter(result.bytes));
+    }
+    result.offsets.push_back(std::ssize(result.indices));
+  }
+  return result;
 }
 
 bool Rescaler::KeepsZeros() const { return std::ranges::count(shifts_, 0) == std::ssize(shifts_); }
@@ -64,6 +103,7 @@ void Rescaler::ApplyToRow(std::span<float> row, const ColumnOf& column_of) const
 }
 
 void Rescaler::Apply(Array<float>& rows) const {
+  if (!sources_.empty()) rows = Reordered(rows);
   if (factors_.empty() && !normalize_) return;
   for (size_t first = 0; first < rows.size(); first += width_) {
     ApplyToRow(std::span(rows).subspan(first, width_), [](size_t i) { return i; });
@@ -71,6 +111,7 @@ void Rescaler::Apply(Array<float>& rows) const {
 }
 
 void Rescaler::Apply(SparseRows& rows) const {
+  if (!sources_.empty()) rows = Reordered(rows);
   if (factors_.empty() && !normalize_) return;
   auto* values = reinterpret_cast<float*>(rows.bytes.data());
   for (size_t row = 0; row + 1 < rows.offsets.size(); ++row) {
@@ -93,12 +134,14 @@ InputAdapter::InputAdapter(const TrainConfig& config, const Graph& graph) {
 
 void InputAdapter::AdaptNodes(Batch& batch) const {
   batch.sparse_features ? nodes_.Apply(*batch.sparse_features) : nodes_.Apply(batch.features);
+  batch.feature_width = nodes_.width();
 }
 
 void InputAdapter::AdaptEdges(Batch& batch) const {
   for (Block& block : batch.blocks) {
     for (Array<float>& rows : block.features) edges_.Apply(rows);
   }
+  if (batch.edge_feature_width > 0) batch.edge_feature_width = edges_.width();
 }
 
 LabelAdapter::LabelAdapter(const TrainConfig& config, const Graph& graph)
@@ -114,28 +157,26 @@ LabelAdapter::LabelAdapter(const TrainConfig& config, const Graph& graph)
   for (int64_t c = 0; c < std::ssize(config.label.classes); ++c) known[config.label.classes[c]] = c;
   for (const std::string& name : label.classes) {
     if (!known.contains(name)) {
-      Fail(ErrorCode::kFailedPrecondition, "this graph has the class \"", name,
-           "\", and the model's classes are ", Join(config.label.classes));
+      Fail(ErrorCode::kFailedPrecondition, "this graph has the class ", Quoted(name),
+           ", and the model's classes are ", Printable(Join(config.label.classes), 400));
     }
     classes_.push_back(known[name]);
   }
 }
 
-void LabelAdapter::Adapt(Batch& batch) const {
-  if (classes_.empty()) return;
+Array<int64_t> LabelAdapter::Adapted(Array<int64_t> labels) const {
+  if (classes_.empty()) return labels;
   if (width_ == 1) {
-    for (int64_t& label : batch.labels) label = label < 0 ? label : classes_.at(label);
-    return;
+    for (int64_t& label : labels) label = label < 0 ? label : classes_.at(label);
+    return labels;
   }
-  Array<int64_t> labels;
-  for (size_t first = 0; first < batch.labels.size(); first += classes_.size()) {
-    const size_t row = labels.size();
-    labels.resize(row + width_, batch.labels[first] < 0 ? -1 : 0);
-    for (size_t c = 0; c < classes_.size(); ++c)
-      labels[row + classes_[c]] = batch.labels[first + c];
+  Array<int64_t> wider;
+  for (size_t first = 0; first < labels.size(); first += classes_.size()) {
+    const size_t row = wider.size();
+    wider.resize(row + width_, labels[first] < 0 ? -1 : 0);
+    for (size_t c = 0; c < classes_.size(); ++c) wider[row + classes_[c]] = labels[first + c];
   }
-  batch.labels = std::move(labels);
-  batch.label_width = width_;
+  return wider;
 }
 
 }  // namespace gannet::internal

@@ -11,13 +11,14 @@
 // what it learned, or refuse them with kFailedPrecondition.
 namespace gannet::internal {
 
-// From one graph's scaling of a feature to another's.
+// From one graph's columns and scaling of a feature to another's.
 class Rescaler {
  public:
   Rescaler() = default;
   // `what` is a plural for messages.
   Rescaler(const char* what, const FeatureInfo& given, const FeatureInfo& wanted);
 
+  int64_t width() const { return width_; }  // Of the rows that Apply leaves.
   // Otherwise the rows must be dense.
   bool KeepsZeros() const;
 
@@ -25,11 +26,16 @@ class Rescaler {
   void Apply(SparseRows& rows) const;
 
  private:
+  Array<float> Reordered(const Array<float>& rows) const;
+  SparseRows Reordered(const SparseRows& rows) const;
   template <class ColumnOf>
   void ApplyToRow(std::span<float> row, const ColumnOf& column_of) const;
 
+  int64_t given_width_ = 1;
   int64_t width_ = 1;
-  std::vector<double> factors_;  // Empty, or for each column, like `shifts_`.
+  std::vector<int64_t> sources_;  // As MatchColumns gives them.
+  std::vector<int64_t> places_;   // The inverse, with -1 for a number that is left out.
+  std::vector<double> factors_;   // Empty, or for each column, like `shifts_`.
   std::vector<double> shifts_;
   bool normalize_ = false;
 };
@@ -53,7 +59,8 @@ class LabelAdapter {
  public:
   LabelAdapter(const TrainConfig& config, const Graph& graph);
 
-  void Adapt(Batch& batch) const;
+  // From rows of the graph's label to rows of the model's.
+  Array<int64_t> Adapted(Array<int64_t> labels) const;
 
  private:
   std::vector<int64_t> classes_;  // The model's, for each of the graph's. Empty if they are equal.

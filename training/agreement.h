@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,10 @@ inline void RequireAgreement(const Workers& workers, const char* what, const std
   if (other == all.end()) return;
   Fail(ErrorCode::kFailedPrecondition, "workers 0 and ", other - all.begin(), " have different ",
        what, "; give all workers the same program, flags and graph");
+}
+
+inline void RequireSameGraph(const Workers& workers, const std::optional<Graph>& graph) {
+  if (workers.size() > 1) RequireAgreement(workers, "graphs", graph ? graph->Fingerprint() : "");
 }
 
 }  // namespace gannet::internal

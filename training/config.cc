@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/files.h"
 #include "base/json.h"
 #include "graph_engine/schema_json.h"
 
@@ -13,9 +12,20 @@ namespace gannet::internal {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainConfig, recipe, model, seed, batch_size, fanouts, subgraph,
                                    train_split, hidden, heads, layer_norm, residual, dropout,
                                    value_dropout, learning_rate, weight_decay, features,
-                                   edge_features, label)
+                                   edge_features, label, edge_direction)
 
 bool TrainConfig::Sampled() const { return std::ranges::count(fanouts, kAllNeighbors) < layers(); }
+
+double TrainConfig::ApproximateWeights() const {
+  const int matrices = 1 + (residual ? 1 : 0) + (model == "gatv2" || model == "sage" ? 1 : 0);
+  double weights = 0;
+  for (int64_t layer = 0; layer < layers(); ++layer) {
+    const int64_t in = layer == 0 ? features.width : HiddenWidth();
+    const int64_t out = layer + 1 == layers() ? std::ssize(label.classes) : HiddenWidth();
+    weights += static_cast<double>(in) * static_cast<double>(out) * matrices;
+  }
+  return weights;
+}
 
 void CheckConfig(const TrainConfig& config) {
   Require(std::ranges::count(kModels, config.model) == 1, "the models are ", Join(kModels),
@@ -25,6 +35,11 @@ void CheckConfig(const TrainConfig& config) {
           "--learning-rate must be a positive number");
   Require(config.weight_decay >= 0 && std::isfinite(config.weight_decay),
           "--weight-decay must be 0 or a positive number");
+  constexpr int64_t kWidestLayer = 65536;
+  Require(config.hidden <= kWidestLayer && config.heads <= kWidestLayer &&
+              config.HiddenWidth() <= kWidestLayer,
+          config.heads, " heads of ", config.hidden, " make a layer wider than the limit of ",
+          kWidestLayer, "; lower --heads or --hidden");
   Require(!config.subgraph || !config.Sampled(), "the recipe ", config.recipe,
           " takes whole neighbourhoods, so it has no --fanouts");
 }
@@ -33,6 +48,7 @@ void CheckConfig(const TrainConfig& config) {
 Settings EncodeConfig(const TrainConfig& config) {
   Json json = config;
   if (!config.UsesEdgeFeatures()) json.erase("edge_features");
+  if (config.edge_direction.empty()) json.erase("edge_direction");
   Settings settings;
   for (const auto& [name, value] : json.items()) {
     settings[name] = value.is_string() ? value.get<std::string>() : JsonText(value);
@@ -61,27 +77,6 @@ TrainConfig DecodeConfig(const RunRecord& record, const std::filesystem::path& o
     Fail(ErrorCode::kFailedPrecondition, "cannot understand the settings in ", origin, ": ",
          error.what());
   }
-}
-
-SavedRun ReadRun(const std::filesystem::path& folder, const Log& log) {
-  const std::filesystem::path weights = folder / kWeightsFile;
-  const std::filesystem::path checkpoint = folder / kCheckpointFile;
-  std::error_code error;
-  const bool finished = exists(weights, error) || error;
-  const bool started = exists(checkpoint, error);
-  if (!finished && !started) {
-    Fail(ErrorCode::kNotFound, folder, " is not a run: it has no ", kWeightsFile,
-         "; make one with gannet train -o");
-  }
-  const std::filesystem::path& file = finished ? weights : checkpoint;
-  RunRecord record = ParseRunRecord(MappedFile(file).text(), file);
-  if (!finished) {
-    log(Text("the run has not finished; using its checkpoint of step ", record.progress.step));
-  } else if (started && last_write_time(checkpoint, error) > last_write_time(weights, error)) {
-    log(Text("using ", weights, ", although the checkpoint beside it is newer"));
-  }
-  return {file, DecodeConfig(record, file),
-          std::move(record.kept.empty() ? record.model : record.kept)};
 }
 
 }  // namespace gannet::internal

@@ -33,6 +33,7 @@ struct TrainConfig {
   FeatureInfo features;
   FeatureInfo edge_features;  // Without a name if there are none.
   FeatureInfo label;
+  std::string edge_direction;  // See EdgeDirection. Empty in a stored run that did not record it.
   // These two may change when a run is resumed, so they are notes and not settings.
   int64_t epochs = 0;
   int64_t patience = 0;
@@ -43,14 +44,12 @@ struct TrainConfig {
   bool UsesEdgeFeatures() const { return !edge_features.name.empty(); }
   bool Sampled() const;
   int64_t HiddenWidth() const { return hidden * (HasAttention() ? heads : 1); }
+  double ApproximateWeights() const;
   int64_t layers() const { return std::ssize(fanouts); }
 };
 
 inline constexpr std::array<std::string_view, 4> kModels{"gat", "gatv2", "gcn", "sage"};
 inline constexpr std::array<std::string_view, 4> kRecipes{"paper", "tutorial", "small", "large"};
-
-// Whether the whole graph fits one batch with ease.
-bool IsSmall(const Graph& graph);
 
 // The settings for this graph's "features" and "label". Without a name, the recipe that suits it.
 TrainConfig Recipe(std::string name, const std::string& model, const Graph& graph);
@@ -66,14 +65,5 @@ inline bool IsMultiLabel(const FeatureInfo& label) { return label.width > 1; }
 
 Settings EncodeConfig(const TrainConfig& config);
 TrainConfig DecodeConfig(const RunRecord& record, const std::filesystem::path& origin);
-
-struct SavedRun {
-  std::filesystem::path file;
-  TrainConfig config;
-  StoredTensors weights;
-};
-
-// The weights of a finished run, or else the best in its checkpoint.
-SavedRun ReadRun(const std::filesystem::path& folder, const Log& log);
 
 }  // namespace gannet::internal

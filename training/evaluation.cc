@@ -8,6 +8,7 @@
 #include <ATen/ops/nll_loss.h>
 
 #include "base/fail.h"
+#include "training/agreement.h"
 #include "training/module_state.h"
 #include "training/tally.h"
 
@@ -27,19 +28,6 @@ bool OneClassARow(const at::Tensor& logits, const at::Tensor& labels) {
                     "shape; got logits ",
                     logits.sizes(), " and ", labels.scalar_type(), " labels ", labels.sizes());
   return one_class;
-}
-
-void Add(const Loss& loss, internal::Tally& tally) {
-  if (loss.count == 0) return;
-  tally.AddLoss(loss.sum.item<double>(), loss.count);
-  if (!loss.logits.defined()) return;
-  const bool one_class = OneClassARow(loss.logits, loss.labels);
-  const at::Tensor logits = loss.logits.to(at::kCPU, at::kFloat).contiguous();
-  const at::Tensor labels = loss.labels.to(at::kCPU, at::kLong).contiguous();
-  std::invoke(one_class ? &internal::Tally::AddClasses : &internal::Tally::AddAnswers, tally,
-              std::span(logits.const_data_ptr<float>(), logits.numel()),
-              logits.dim() == 2 ? logits.size(1) : 1,
-              std::span(labels.const_data_ptr<int64_t>(), labels.numel()));
 }
 
 class EvaluationMode {
@@ -79,6 +67,19 @@ Loss ClassLoss(const at::Tensor& logits, const at::Tensor& labels) {
 
 namespace internal {
 
+void AddToTally(const Loss& loss, Tally& tally) {
+  if (loss.count == 0) return;
+  tally.AddLoss(loss.sum.item<double>(), loss.count);
+  if (!loss.logits.defined()) return;
+  const bool one_class = OneClassARow(loss.logits, loss.labels);
+  const at::Tensor logits = loss.logits.to(at::kCPU, at::kFloat).contiguous();
+  const at::Tensor labels = loss.labels.to(at::kCPU, at::kLong).contiguous();
+  std::invoke(one_class ? &Tally::AddClasses : &Tally::AddAnswers, tally,
+              std::span(logits.const_data_ptr<float>(), logits.numel()),
+              logits.dim() == 2 ? logits.size(1) : 1,
+              std::span(labels.const_data_ptr<int64_t>(), labels.numel()));
+}
+
 std::optional<Score> EvaluateUnless(const std::function<bool()>& interrupted,
                                     torch::nn::Module& model, const Examples<BoundBatch>& examples,
                                     const Workers& workers, LoaderOptions options) {
@@ -87,7 +88,9 @@ std::optional<Score> EvaluateUnless(const std::function<bool()>& interrupted,
   Loader<BoundBatch> loader(examples, workers, options);
   Tally mine;
   int64_t step = 0;
-  for (; step < loader.steps_per_epoch() && !interrupted(); ++step) Add(loader.Get(step)(), mine);
+  for (; step < loader.steps_per_epoch() && !interrupted(); ++step) {
+    AddToTally(loader.Get(step)(), mine);
+  }
   Tally all;
   for (const std::string& part :
        workers.Gather(step == loader.steps_per_epoch() ? mine.Encode() : "")) {
@@ -99,6 +102,7 @@ std::optional<Score> EvaluateUnless(const std::function<bool()>& interrupted,
 
 Score EvaluateBound(torch::nn::Module& model, const Examples<BoundBatch>& examples,
                     const Workers& workers, const LoaderOptions& options) {
+  RequireSameGraph(workers, examples.graph);
   return EvaluateUnless([] { return false; }, model, examples, workers, options).value_or(Score{});
 }
 

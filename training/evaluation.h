@@ -4,8 +4,11 @@
 #include <optional>
 
 #include "gannet/fit.h"
+#include "training/tally.h"
 
 namespace gannet::internal {
+
+void AddToTally(const Loss& loss, Tally& tally);
 
 // Evaluate, given up on every worker, with no result, once `interrupted` is true on any.
 std::optional<Score> EvaluateUnless(const std::function<bool()>& interrupted,

@@ -14,6 +14,7 @@
 #include "training/early_stopping.h"
 #include "training/evaluation.h"
 #include "training/module_state.h"
+#include "training/overflow.h"
 #include "training/run_record.h"
 #include "training/stop_signals.h"
 
@@ -24,19 +25,21 @@ constexpr size_t kTimedSteps = 4096;
 
 void RequireFinite(const char* what, double loss, const Progress& progress) {
   if (std::isfinite(loss)) return;
-  Fail(ErrorCode::kFailedPrecondition, "the ", what, " became ",
-       std::isnan(loss) ? "NaN" : "infinite", " in epoch ", progress.epochs.size() + 1, ", after ",
-       progress.step, " steps; lower the learning rate, or scale the features");
+  throw Overflow(Text("the ", what, " became ", std::isnan(loss) ? "NaN" : "infinite", " in epoch ",
+                      progress.epochs.size() + 1, ", after ", progress.step, " steps"));
 }
 
 // Adds what decides the steps, so that a run cannot be resumed into another, nor workers differ.
-RunOptions Described(const FitOptions& options, int64_t examples, const Workers& workers) {
+RunOptions Described(const FitOptions& options, const Examples<BoundBatch>& examples,
+                     const Workers& workers) {
   RunOptions run = options.run;
+  if (!run.graph) run.graph = examples.graph;
+  RequireSameGraph(workers, run.graph);
   run.settings.insert({{"seed", Text(options.loader.seed)},
                        {"batch_size", Text(options.loader.batch_size)},
                        {"learning_rate", NumberText(options.adam.learning_rate)},
                        {"weight_decay", NumberText(options.adam.weight_decay)},
-                       {"training_examples", Text(examples)}});
+                       {"training_examples", Text(examples.count)}});
   run.notes.insert({{"epochs", Text(options.epochs)},
                     {"patience", Text(options.patience)},
                     {"workers", Text(workers.size())},
@@ -57,7 +60,7 @@ class Trainer {
         options_(options),
         parallel_(model, workers),
         adam_(model, options.adam),
-        run_(model, adam_.state(), workers, Described(options, splits.train.count, workers)),
+        run_(model, adam_.state(), workers, Described(options, splits.train, workers)),
         progress_(run_.progress()) {
     stopping_.Follow(progress_);
   }
@@ -72,32 +75,24 @@ class Trainer {
         while (progress_.current.steps < loader.steps_per_epoch()) Step(loader);
         EndEpoch();
       }
-    } catch (const Error& error) {
-      // Nothing of an unfinished step has reached the weights or the optimiser.
-      if (error.code() != ErrorCode::kUnavailable || !signals_ || progress_.step == 0) throw;
-      run_.Save();
-      if (workers_.rank() == 0 && options_.run.log) {
-        options_.run.log(Text("saved step ", progress_.step, " in ", options_.run.folder,
-                              "; --resume continues from there"));
-      }
+      Save();
+    } catch (const Overflow& error) {
+      Explain(error);
+    } catch (...) {
+      SaveLastStep();
       throw;
     }
-    run_.Save();
     signals_.reset();
   }
 
   FitResult Finish() {
     run_.RestoreKeptWeights();
+    const std::map<std::string, Score> scores =
+        options_.final_scores ? options_.final_scores() : MeasureSplits();
     FitResult result{.progress = progress_, .step_ms = MedianStep()};
-    std::map<std::string, Score> scores;
-    const auto measure = [&](const char* name, const Examples<BoundBatch>& examples) {
-      std::optional<Score> score = Measure(examples);
-      if (score) scores[name] = *score;
-      return score;
-    };
-    result.train = measure("train", splits_.train).value_or(Score{});
-    result.validation = measure("val", splits_.validation);
-    result.test = measure("test", splits_.test);
+    if (scores.contains("train")) result.train = scores.at("train");
+    if (scores.contains("val")) result.validation = scores.at("val");
+    if (scores.contains("test")) result.test = scores.at("test");
     run_.Finish(scores);
     return result;
   }
@@ -106,6 +101,32 @@ class Trainer {
   bool Interrupted() const { return signals_ && signals_->received() != 0; }
   [[noreturn]] static void Stop() { Fail(ErrorCode::kUnavailable, kStopped); }
 
+  void Save() {
+    saving_ = true;
+    run_.Save();
+    saving_ = false;
+    saved_ = Clock::now();
+  }
+
+  // Nothing of an unfinished step has reached the weights or the optimiser.
+  void SaveLastStep() {
+    if (options_.run.folder.empty() || progress_.step == 0 || saving_) return;
+    Save();
+    if (workers_.rank() == 0 && options_.run.log) {
+      options_.run.log(Text("saved step ", progress_.step, " in ", options_.run.folder,
+                            "; --resume continues from there"));
+    }
+  }
+
+  [[noreturn]] void Explain(const Overflow& error) const {
+    constexpr double kLargestSaneLoss = 1e4;
+    if (std::abs(untrained_loss_) <= kLargestSaneLoss) {
+      throw Overflow(Text(error.what(), "; lower the learning rate"));
+    }
+    throw UnstableModel(
+        Text(error.what(), "; the loss was ", untrained_loss_, " before any learning"));
+  }
+
   void Step(Loader<BoundBatch>& loader) {
     const Clock::time_point start = Clock::now();
     const BoundBatch forward = loader.Get(progress_.step);
@@ -113,8 +134,13 @@ class Trainer {
     at::manual_seed(
         Stream(options_.loader.seed).Fork(progress_.step).Fork(workers_.rank()).state());
     const StepResult result = parallel_.Backward(forward(), Interrupted());
+    if (progress_.step == 0) untrained_loss_ = result.loss;
     RequireFinite("loss", result.loss, progress_);
     adam_.Step();
+    // An infinite square stops a weight for good, and no later loss need show it.
+    if (progress_.step == 0 && !AllFinite(adam_.state())) {
+      throw Overflow("the gradients overflowed in the first step");
+    }
 
     const double total_ms = MillisecondsSince(start);
     step_ms_.push_back(total_ms);
@@ -125,10 +151,7 @@ class Trainer {
                      {data_ms, total_ms - data_ms - result.reduce_ms, result.reduce_ms}};
     run_.Add(step);
     if (result.stop) Stop();
-    if (CheckpointIsDue()) {
-      run_.Save();
-      saved_ = Clock::now();
-    }
+    if (CheckpointIsDue()) Save();
     if (options_.on_step) options_.on_step(step, progress_);
   }
 
@@ -157,6 +180,17 @@ class Trainer {
     return score->count > 0 ? score : std::nullopt;
   }
 
+  std::map<std::string, Score> MeasureSplits() {
+    std::map<std::string, Score> scores;
+    const auto measure = [&](const char* name, const Examples<BoundBatch>& examples) {
+      if (const std::optional<Score> score = Measure(examples)) scores[name] = *score;
+    };
+    measure("train", splits_.train);
+    measure("val", splits_.validation);
+    measure("test", splits_.test);
+    return scores;
+  }
+
   double MedianStep() {
     if (step_ms_.empty()) {  // A finished run was resumed.
       const Epoch& last = progress_.epochs.back();
@@ -178,6 +212,8 @@ class Trainer {
   EarlyStopping stopping_;
   std::optional<StopSignals> signals_;
   Clock::time_point saved_ = Clock::now();
+  bool saving_ = false;
+  double untrained_loss_ = 0;  // Of the first step, if this process took it.
   std::deque<double> step_ms_;
 };
 

@@ -13,6 +13,7 @@
 #include <system_error>
 
 #include "base/fail.h"
+#include "base/loopback.h"
 
 namespace gannet::internal {
 namespace {
@@ -76,11 +77,7 @@ std::string Variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-bool Launch::OnLoopback() const {
-  in_addr address{};
-  return host == "localhost" || host == "::1" ||
-         (inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
-}
+bool Launch::OnLoopback() const { return IsLoopback(host); }
 
 std::map<std::string, std::string> Launch::Variables() const {
   return {{"RANK", Text(rank)},

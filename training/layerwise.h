@@ -5,11 +5,16 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "gannet/gat_query.h"
+#include "gannet/workers.h"
 #include "training/config.h"
 
 namespace gannet::internal {
+
+inline constexpr const char* kOutputNotFinite =
+    "the model's output is not finite; are these features like those that it was trained on?";
 
 struct EdgeWeights {
   Array<int32_t> rows;  // Places in the batch's nodes, like `columns`.
@@ -30,6 +35,7 @@ using LayerFunction = std::function<LayerOutput(int64_t layer, Batch batch, bool
 // One layer's result for some nodes.
 struct LayerPiece {
   int64_t layer = 0;
+  std::string split;  // For the last layer: the one that the rows are in.
   int64_t rows = 0;
   Array<NodeId> nodes;  // The rows, and then the other nodes that they gather from.
   LayerOutput output;
@@ -37,15 +43,17 @@ struct LayerPiece {
 };
 
 struct InferenceOptions {
-  std::string split{kAllNodes};   // Of the last layer. Those before it compute every node.
-  std::filesystem::path scratch;  // A folder for the outputs of two layers.
-  bool attention = false;
+  // Whose nodes the last layer computes. Earlier layers compute the nodes that these depend on.
+  std::vector<std::string> splits{std::string(kAllNodes)};
+  // For layers' outputs that do not fit in memory. Their files have no names.
+  std::filesystem::path scratch = std::filesystem::temp_directory_path();
+  bool attention = false;          // Then earlier layers compute every node.
   int64_t piece_values = 1 << 24;  // Bounds a piece's edges times its width, unless it is one node.
+  Workers workers;                 // They take the pieces in turn, and each sees only its own.
 };
 
 // Computes each layer once for each node, over whole neighbourhoods, so the time is linear in the
-// edges at any depth. Layers pass through files, so the memory is that of a piece. Pieces come
-// layer by layer, in the order of the nodes.
+// edges at any depth. Pieces come layer by layer and split by split, in the order of the nodes.
 void InferByLayer(const Graph& graph, const TrainConfig& config, const LayerFunction& apply,
                   const InferenceOptions& options,
                   const std::function<void(const LayerPiece&)>& take);

@@ -13,6 +13,8 @@ namespace gannet::internal {
 NamedTensors TrainedParameters(const torch::nn::Module& model);
 NamedTensors ParametersAndBuffers(const torch::nn::Module& model);
 
+bool AllFinite(const NamedTensors& tensors);
+
 // Returns the mode that it had.
 bool SetTrainingMode(torch::nn::Module& model, bool training);
 

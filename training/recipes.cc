@@ -1,11 +1,12 @@
 // The settings that `gannet train` starts from. docs/training.md lists them.
 
 #include <algorithm>
-#include <numeric>
+#include <set>
 
 #include "base/fail.h"
-#include "gannet/loader.h"
+#include "graph_engine/query/split_reader.h"
 #include "training/config.h"
+#include "training/training_data.h"
 
 namespace gannet::internal {
 namespace {
@@ -15,9 +16,18 @@ const FeatureInfo* Find(const std::vector<FeatureInfo>& features, const std::str
   return found == features.end() ? nullptr : &*found;
 }
 
+// Whether the whole graph fits one batch with ease.
+bool IsSmall(const GraphInfo& info, const TrainConfig& config) {
+  const bool sparse = config.features.kind == FeatureKind::kSparse;
+  const int64_t widest =
+      std::max(sparse ? 0 : config.features.width, std::ssize(config.label.classes));
+  return info.nodes <= 50'000 && info.edges <= 1'000'000 && info.nodes * widest <= 50'000'000;
+}
+
 // The papers' heavy dropout suits bags of words, and would wipe out a few dense features.
-std::string SuitableRecipe(const Graph& graph, const FeatureInfo& features) {
-  if (!IsSmall(graph)) return "large";
+std::string SuitableRecipe(const Graph& graph, const TrainConfig& config) {
+  if (!IsSmall(graph.info(), config)) return "large";
+  const FeatureInfo& features = config.features;
   return features.kind == FeatureKind::kSparse && features.width >= 256 ? "paper" : "small";
 }
 
@@ -64,36 +74,41 @@ void Large(TrainConfig& config) {
   config.weight_decay = 0;
 }
 
+// How many different labels the split's nodes have, counted up to `enough`.
+size_t CountLabels(const Graph& graph, const std::string& split, size_t enough) {
+  if (split != kAllNodes && !graph.info().splits.contains(split)) return 0;
+  const int64_t width = graph.NodeFeatureInfo("label").width;
+  std::set<std::vector<int64_t>> seen;
+  for (SplitReader reader(graph, split, 1 + 4096 / width); reader.Next();) {
+    const Array<int64_t> labels = graph.NodeFeatures<int64_t>(reader.nodes(), "label");
+    for (auto row = labels.begin(); row != labels.end(); row += width) {
+      if (*row >= 0) seen.emplace(row, row + width);
+      if (seen.size() == enough) return enough;
+    }
+  }
+  return seen.size();
+}
+
 std::string TrainingSplit(const Graph& graph, const std::string& wanted) {
-  const std::string split = graph.info().splits.empty() ? std::string(kAllNodes) : wanted;
-  if (HasLabels(graph, split)) return split;
-  Fail(ErrorCode::kFailedPrecondition, "the graph has no labelled node",
-       split == kAllNodes ? "" : " in split \"" + split + "\"",
-       ", so there is nothing to train on");
+  std::string split = graph.info().splits.empty() ? std::string(kAllNodes) : wanted;
+  const std::string where = split == kAllNodes ? "" : " in split \"" + split + "\"";
+  const size_t labels = CountLabels(graph, split, 2);
+  if (labels == 0) {
+    Fail(ErrorCode::kFailedPrecondition, "the graph has no labelled node", where,
+         ", so there is nothing to train on");
+  }
+  if (labels == 1) {
+    Fail(ErrorCode::kFailedPrecondition, "every labelled node", where, " has the same label, ",
+         "so there is nothing to learn; import the graph with --label-column naming the column ",
+         "to predict, and with several classes among the training nodes");
+  }
+  return split;
 }
 
 }  // namespace
 
-bool IsSmall(const Graph& graph) {
-  const GraphInfo& info = graph.info();
-  const FeatureInfo& features = graph.NodeFeatureInfo("features");
-  return info.nodes <= 50'000 && info.edges <= 1'000'000 &&
-         (features.kind == FeatureKind::kSparse || info.nodes * features.width <= 50'000'000);
-}
-
 bool HasLabels(const Graph& graph, const std::string& split) {
-  if (split != kAllNodes && !graph.info().splits.contains(split)) return false;
-  const int64_t size = SplitSize(graph, split);
-  const int64_t most = std::max<int64_t>(1, (1 << 18) / graph.NodeFeatureInfo("label").width);
-  Array<int64_t> positions;
-  // The first node nearly always settles it.
-  for (int64_t first = 0; first < size; first += std::ssize(positions)) {
-    positions.resize(std::min({first + 1, most, size - first}));
-    std::iota(positions.begin(), positions.end(), first);
-    const auto labels = graph.NodeFeatures<int64_t>(graph.NodesAt(split, positions), "label");
-    if (std::ranges::max(labels) >= 0) return true;
-  }
-  return false;
+  return CountLabels(graph, split, 1) > 0;
 }
 
 TrainConfig Recipe(std::string name, const std::string& model, const Graph& graph) {
@@ -104,10 +119,11 @@ TrainConfig Recipe(std::string name, const std::string& model, const Graph& grap
          "classes), so there is nothing to train on; import it with some, or use gannet predict");
   }
   config.label = *label;
+  config.edge_direction = EdgeDirection(graph);
 
   static const std::map<std::string, void (*)(TrainConfig&)> kSetters{
       {"paper", Paper}, {"tutorial", Tutorial}, {"small", Small}, {"large", Large}};
-  config.recipe = name.empty() ? SuitableRecipe(graph, config.features) : std::move(name);
+  config.recipe = name.empty() ? SuitableRecipe(graph, config) : std::move(name);
   Require(kSetters.contains(config.recipe), "the recipes are ", Join(kRecipes), ", not ",
           config.recipe);
   kSetters.at(config.recipe)(config);

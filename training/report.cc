@@ -54,6 +54,7 @@ i { display: inline-block; width: .7em; height: .7em; margin-right: .4em; backgr
 using FigureName = std::pair<const char*, const char*>;
 constexpr std::array kFigureNames{FigureName{"accuracy", "Accuracy"},
                                   FigureName{"macro_f1", "Macro F1"},
+                                  FigureName{"micro_f1", "Micro F1"},
                                   FigureName{"roc_auc", "ROC AUC"}, FigureName{"loss", "Loss"}};
 
 std::optional<double> Figure(const Score& score, const std::string& wanted) {
@@ -112,8 +113,9 @@ std::string Summary(const Report& report) {
 std::string Curves(const Progress& progress) {
   if (progress.epochs.empty()) return "";
   std::vector<Curve> losses{{"training steps"}, {"validation"}};
-  std::vector<Curve> figures{
-      {kFigureNames[0].second}, {kFigureNames[1].second}, {kFigureNames[2].second}};
+  std::vector<Curve> figures;
+  for (const auto& [name, title] : kFigureNames) figures.push_back({title});
+  figures.pop_back();  // The loss has a chart of its own.
   for (const Epoch& epoch : progress.epochs) {
     losses[0].points.emplace_back(epoch.number, epoch.loss);
     if (!epoch.validation) continue;
@@ -221,7 +223,7 @@ std::string SettingsTable(const Settings& settings) {
 
 std::string ReportPage(const Report& report) {
   const std::string title = EscapeHtml(Resolve(report.options.folder).filename().string());
-  return Text(kHead, "<title>", title, " - Gannet</title></head><body>\n<h1>", title, "</h1>\n",
+  return Text(kHead, "<title>", title, kReportTitleEnd, "</head><body>\n<h1>", title, "</h1>\n",
               Summary(report), Curves(report.progress), Classes(report), TimeSpent(report.progress),
               "<h2>Settings</h2><div class='columns'>", SettingsTable(report.options.settings),
               SettingsTable(report.options.notes), "</div>\n</body></html>\n");

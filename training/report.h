@@ -2,10 +2,13 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 
 #include "gannet/run.h"
 
 namespace gannet::internal {
+
+inline constexpr std::string_view kReportTitleEnd = " - Gannet</title>";
 
 struct Report {
   const RunOptions& options;

@@ -1,15 +1,16 @@
 #include "gannet/run.h"
 
 #include <ATen/core/Tensor.h>
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
-#include <cerrno>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "base/publish.h"
+#include "training/agreement.h"
 #include "training/module_state.h"
+#include "training/overflow.h"
 #include "training/report.h"
 #include "training/run_logs.h"
 #include "training/run_record.h"
@@ -21,38 +22,33 @@ namespace fs = std::filesystem;
 using internal::Fail;
 using internal::RunRecord;
 
-constexpr const char* kReportFile = "report.html";
-
-bool Exists(const fs::path& path) {
-  std::error_code ignored;
-  return exists(path, ignored);
-}
+using internal::Exists;
+using internal::FolderLock;
+using internal::kFingerprintSetting;
 
 // Creates a run's folder and keeps other trainers out of it, on file systems that have locks.
-class FolderLock {
- public:
-  explicit FolderLock(const fs::path& folder) {
-    internal::MakeFolders(folder);
-    if (access(folder.c_str(), W_OK) != 0) internal::FailOnFile("write in", folder);
-    descriptor_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (descriptor_ < 0) internal::FailOnFile("open", folder);
-    if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
-    close(descriptor_);
+std::unique_ptr<FolderLock> TakeFolder(const fs::path& folder) {
+  internal::MakeFolders(folder);
+  if (access(folder.c_str(), W_OK) != 0) internal::FailOnFile("write in", folder);
+  auto lock = std::make_unique<FolderLock>(folder);
+  if (lock->held_by_another()) {
     Fail(ErrorCode::kAlreadyExists, "another trainer is at work in ", folder);
   }
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock() { close(descriptor_); }
+  return lock;
+}
 
- private:
-  int descriptor_;
-};
-
-void RequireSameSettings(const internal::Settings& saved, const RunOptions& options) {
+void RequireSameSettings(internal::Settings saved, const RunOptions& options) {
+  // A stored run may lack these two, which describe its graph, and then takes them on.
+  for (const char* name : {kFingerprintSetting, "edge_direction"}) {
+    if (options.settings.contains(name)) saved.emplace(name, options.settings.at(name));
+  }
+  if (options.graph && saved[kFingerprintSetting] != options.graph->Fingerprint()) {
+    Fail(ErrorCode::kFailedPrecondition, "cannot resume ", options.folder, internal::kOtherGraph);
+  }
   const auto value = [](const internal::Settings& settings, const std::string& name) {
     return settings.contains(name) ? settings.at(name) : "none";
   };
-  for (const internal::Settings* settings : {&saved, &options.settings}) {
+  for (const internal::Settings* settings : {&std::as_const(saved), &options.settings}) {
     for (const auto& [name, ignored] : *settings) {
       if (value(saved, name) == value(options.settings, name)) continue;
       Fail(ErrorCode::kFailedPrecondition, "cannot resume ", options.folder, ": its ", name, " is ",
@@ -66,13 +62,11 @@ void RequireSameSettings(const internal::Settings& saved, const RunOptions& opti
 std::string FindCheckpoint(const RunOptions& options, const std::string& launch, bool restarted) {
   const fs::path file = options.folder / internal::kCheckpointFile;
   const bool resume = options.existing == ExistingRun::kResume;
+  const bool occupied = internal::HoldsRun(options.folder);
   if (Exists(file) && (resume || restarted)) {
     std::string bytes(internal::MappedFile(file).text());
     if (internal::ParseRunRecord(bytes, file).launch == launch || resume) return bytes;
   }
-  const bool occupied = Exists(file) || Exists(options.folder / internal::kWeightsFile) ||
-                        Exists(options.folder / internal::kMetricsFile) ||
-                        Exists(options.folder / kReportFile);
   if (occupied && resume) {
     Fail(ErrorCode::kNotFound, "cannot resume ", options.folder, ": it has no ", file.filename());
   }
@@ -119,8 +113,9 @@ struct Run::State {
 
   void WriteReport(const std::map<std::string, Score>& scores, bool finished) {
     Logs();
-    internal::PublishFile(options.folder / kReportFile,
-                          internal::ReportPage({options, record.progress, scores, finished}));
+    internal::PublishFile(options.folder / internal::kReportFile,
+                          internal::ReportPage({options, record.progress, scores, finished}),
+                          options.folder / internal::kCheckpointFile);
   }
 
   torch::nn::Module& model;
@@ -136,13 +131,18 @@ Run::Run(torch::nn::Module& model, const NamedTensors& optimizer, const Workers&
          RunOptions options)
     : state_(new State{model, optimizer, std::move(options)}) {
   State& state = *state_;
+  const std::optional<Graph>& graph = state.options.graph;
+  internal::RequireSameGraph(workers, graph);
+  if (graph && !state.options.folder.empty()) {
+    state.options.settings[kFingerprintSetting] = graph->Fingerprint();
+  }
   state.record = {state.options.settings, state.options.notes, workers.launch()};
   if (state.options.folder.empty()) {
     internal::Require(state.options.existing != ExistingRun::kResume, "resuming needs a folder");
     return;
   }
   const std::string checkpoint = workers.FromFirst([&] {
-    state.lock = std::make_unique<FolderLock>(state.options.folder);
+    state.lock = TakeFolder(state.options.folder);
     return FindCheckpoint(state.options, workers.launch(), workers.restarted());
   });
   if (!checkpoint.empty()) state.Resume(checkpoint);
@@ -192,6 +192,12 @@ void Run::RestoreKeptWeights() {
 void Run::Save() {
   State& state = *state_;
   if (!state.lock) return;
+  if (!internal::AllFinite(internal::TrainedParameters(state.model)) ||
+      !internal::AllFinite(state.optimizer)) {
+    throw internal::Overflow(
+        internal::Text("the weights or their gradients overflowed by step ", progress().step));
+  }
+  if (const auto hook = std::exchange(state.options.before_first_save, {})) hook();
   state.record.model = internal::Snapshot(internal::ParametersAndBuffers(state.model));
   state.record.optimizer = internal::Snapshot(state.optimizer);
   internal::WriteCheckpoint(state.record, state.options.folder / internal::kCheckpointFile);

@@ -57,16 +57,13 @@ std::string Scalar(const std::string& tag, double value) {
                Field(1, kDelimited, tag) + Field(2, kFixed32, Bytes(static_cast<float>(value))));
 }
 
-// Returns the path for the new metrics.
-fs::path RemoveOldLogs(const fs::path& folder) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    const bool events = name.starts_with(kEventsPrefix) && name.ends_with(kEventsSuffix);
-    if ((events || name == kMetricsFile) && unlink(entry.path().c_str()) != 0) {
-      FailOnFile("replace", entry.path());
-    }
+std::vector<fs::path> EventFilesIn(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const fs::path& path : fs::directory_iterator(folder)) {
+    const std::string name = path.filename();
+    if (name.starts_with(kEventsPrefix) && name.ends_with(kEventsSuffix)) files.push_back(path);
   }
-  return folder / kMetricsFile;
+  return files;
 }
 
 }  // namespace
@@ -76,11 +73,19 @@ double SecondsSince1970() {
 }
 
 RunLogs::RunLogs(const fs::path& folder, const std::vector<Epoch>& epochs)
-    : metrics_(RemoveOldLogs(folder)),
+    : metrics_(folder / kMetricsFile),
       events_(folder / Text(kEventsPrefix, static_cast<int64_t>(SecondsSince1970()), ".", getpid(),
                             kEventsSuffix)) {
   events_.Append(EventRecord(SecondsSince1970(), 0, Field(3, kDelimited, "brain.Event:2")));
   for (const Epoch& epoch : epochs) Add(epoch);
+  metrics_.PublishOrReplace();
+
+  const std::vector<fs::path> old_events = EventFilesIn(folder);
+  events_.PublishOrReplace(old_events.empty() ? folder / kMetricsFile : old_events[0]);
+  for (const fs::path& path : old_events) {
+    if (!IsSameFile(path, events_.target()) && unlink(path.c_str()) != 0)
+      FailOnFile("replace", path);
+  }
 }
 
 // The metrics hold no times, so that equal runs have equal files.

@@ -3,12 +3,10 @@
 #include <filesystem>
 #include <vector>
 
+#include "base/publish.h"
 #include "gannet/run.h"
-#include "training/appended_file.h"
 
 namespace gannet::internal {
-
-inline constexpr const char* kMetricsFile = "metrics.jsonl";
 
 // metrics.jsonl and the TensorBoard events. They replace those in the folder, and start with the
 // epochs given, so that a resumed run has each epoch once.
@@ -19,8 +17,8 @@ class RunLogs {
   void Add(const Epoch& epoch);
 
  private:
-  AppendedFile metrics_;
-  AppendedFile events_;
+  DraftFile metrics_;
+  DraftFile events_;
 };
 
 double SecondsSince1970();

@@ -8,7 +8,6 @@ namespace gannet::internal {
 namespace {
 
 constexpr int kRunVersion = 1;
-constexpr const char* kRunKey = "gannet_run";
 
 using Part = std::pair<std::string_view, StoredTensors RunRecord::*>;
 constexpr std::array kParts{Part{"model/", &RunRecord::model},
@@ -16,9 +15,9 @@ constexpr std::array kParts{Part{"model/", &RunRecord::model},
                             Part{"kept/", &RunRecord::kept}};
 
 using Figure = std::pair<const char*, std::optional<double> Score::*>;
-constexpr std::array kFigures{Figure{"accuracy", &Score::accuracy},
-                              Figure{"macro_f1", &Score::macro_f1},
-                              Figure{"roc_auc", &Score::roc_auc}};
+constexpr std::array kFigures{
+    Figure{"accuracy", &Score::accuracy}, Figure{"macro_f1", &Score::macro_f1},
+    Figure{"micro_f1", &Score::micro_f1}, Figure{"roc_auc", &Score::roc_auc}};
 
 Json Encode(const Steps& steps) {
   const StepTimes& ms = steps.times;
@@ -78,7 +77,7 @@ RunRecord Decode(Safetensors content) {
   Require(content.metadata.contains(kRunKey), "no training run wrote it");
   const Json json = ParseJson(content.metadata[kRunKey]);
   Require(json.at("version") == kRunVersion, "a newer Gannet wrote it; upgrade");
-  RunRecord record{.settings = json.at("settings")};
+  RunRecord record{.settings = json.at("settings"), .edited = !content.checked};
   if (!json.contains("progress")) {
     record.model = std::move(content.tensors);
     return record;
@@ -109,7 +108,8 @@ void WriteCheckpoint(const RunRecord& record, const std::filesystem::path& file)
 }
 
 void WriteRunWeights(const RunRecord& record, const std::filesystem::path& file) {
-  WriteSafetensors({record.model, {{kRunKey, JsonText(Header(record))}}}, file);
+  WriteSafetensors({record.model, {{kRunKey, JsonText(Header(record))}}}, file,
+                   file.parent_path() / kCheckpointFile);
 }
 
 RunRecord ParseRunRecord(std::string_view bytes, const std::filesystem::path& file) {

@@ -7,15 +7,19 @@
 #include <vector>
 
 #include "gannet/run.h"
+#include "training/run_folder.h"
 #include "training/safetensors.h"
 
 // What a run folder's two safetensors files hold. docs/runs.md specifies it.
 namespace gannet::internal {
 
-inline constexpr const char* kCheckpointFile = "checkpoint.safetensors";
-inline constexpr const char* kWeightsFile = "weights.safetensors";
-
 using Settings = std::map<std::string, std::string>;
+
+// The setting that pins the graph's content. Not every stored run has it.
+inline constexpr const char* kFingerprintSetting = "graph_fingerprint";
+inline constexpr const char* kOtherGraph =
+    ": it was trained on a graph with other nodes, edges, features, labels or splits; give that "
+    "graph, or start a new run";
 
 struct RunRecord {
   Settings settings;
@@ -25,6 +29,9 @@ struct RunRecord {
   StoredTensors model;
   StoredTensors optimizer;
   StoredTensors kept;
+  bool edited = false;  // The file has no checksum.
+
+  const StoredTensors& best() const { return kept.empty() ? model : kept; }
 };
 
 void WriteCheckpoint(const RunRecord& record, const std::filesystem::path& file);

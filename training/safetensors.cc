@@ -1,10 +1,10 @@
 #include "training/safetensors.h"
 
 #include <cstring>
-#include <span>
 
 #include "base/files.h"
 #include "base/json.h"
+#include "base/publish.h"
 #include "graph_engine/store/format.h"
 
 namespace gannet::internal {
@@ -16,14 +16,11 @@ constexpr uint64_t kMaxHeaderBytes = 100'000'000;  // The format's own limit.
 
 // Of the content and not of the file, so that it survives a tool that reorders the tensors.
 std::string ChecksumOf(const Safetensors& content) {
-  const auto sum = [](const std::string& bytes) {
-    return Checksum(std::as_bytes(std::span(bytes)));
-  };
   Json summary = {{kMetadata, content.metadata}};
   for (const auto& [name, tensor] : content.tensors) {
-    summary[name] = {tensor.dtype, tensor.shape, sum(tensor.bytes)};
+    summary[name] = {tensor.dtype, tensor.shape, Checksum(tensor.bytes)};
   }
-  return Text(std::hex, sum(JsonText(summary)));
+  return Text(std::hex, Checksum(JsonText(summary)));
 }
 
 Safetensors Parse(std::string_view bytes) {
@@ -50,13 +47,15 @@ Safetensors Parse(std::string_view bytes) {
   }
   if (const auto checksum = content.metadata.extract(kChecksum)) {
     Require(checksum.mapped() == ChecksumOf(content), "its checksum is wrong");
+    content.checked = true;
   }
   return content;
 }
 
 }  // namespace
 
-void WriteSafetensors(const Safetensors& content, const std::filesystem::path& file) {
+void WriteSafetensors(const Safetensors& content, const std::filesystem::path& file,
+                      const std::filesystem::path& sibling) {
   Json header = {{kMetadata, content.metadata}};
   header[kMetadata][kChecksum] = ChecksumOf(content);
   std::string data;
@@ -69,7 +68,8 @@ void WriteSafetensors(const Safetensors& content, const std::filesystem::path& f
   std::string text = JsonText(header);
   text.append(-text.size() % 8, ' ');
   const uint64_t size = text.size();
-  PublishFile(file, std::string(reinterpret_cast<const char*>(&size), sizeof(size)) + text + data);
+  PublishFile(file, std::string(reinterpret_cast<const char*>(&size), sizeof(size)) + text + data,
+              sibling);
 }
 
 Safetensors ReadSafetensors(const std::filesystem::path& file) {

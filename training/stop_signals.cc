@@ -1,5 +1,6 @@
 #include "training/stop_signals.h"
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <ctime>
@@ -7,7 +8,9 @@
 namespace gannet::internal {
 namespace {
 
-constexpr std::array kSignals{SIGINT, SIGTERM};
+constexpr std::array kSignals{SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU, SIGUSR1, SIGUSR2};
+
+bool AsksToEnd(int number) { return number == SIGINT || number == SIGTERM; }
 
 std::atomic<int> first_signal = 0;
 std::atomic<int64_t> first_ms = 0;
@@ -19,7 +22,7 @@ void Note(int number) {
   if (first_signal == 0) {
     first_ms = ms;
     first_signal = number;
-  } else if (ms - first_ms > 1000) {
+  } else if (AsksToEnd(number) && ms - first_ms > 1000) {
     std::signal(number, SIG_DFL);
     std::raise(number);
   }
@@ -32,11 +35,18 @@ StopSignals::StopSignals() {
   struct sigaction action{};
   action.sa_handler = Note;
   action.sa_flags = SA_RESTART;
-  for (size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &action, &before_[i]);
+  for (const int number : kSignals) {
+    struct sigaction before{};
+    sigaction(number, nullptr, &before);
+    // One that is ignored, as under nohup, or that the program handles would not end the process.
+    if (!AsksToEnd(number) && before.sa_handler != SIG_DFL) continue;
+    before_[number] = before;
+    sigaction(number, &action, nullptr);
+  }
 }
 
 StopSignals::~StopSignals() {
-  for (size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &before_[i], nullptr);
+  for (const auto& [number, before] : before_) sigaction(number, &before, nullptr);
 }
 
 int StopSignals::received() const { return first_signal; }

@@ -1,14 +1,15 @@
 #pragma once
 
-#include <array>
 #include <csignal>
+#include <map>
 
 namespace gannet::internal {
 
 inline constexpr const char* kStopped = "stopped by a signal";
 
-// While it lives, SIGINT and SIGTERM only leave a note. One that comes over a second after the
-// first ends the process as usual; a closer one is a launcher's echo of the same Ctrl-C.
+// While it lives, the signals by which a terminal, a pipe or a scheduler ends a process only leave
+// a note. A SIGINT or SIGTERM that comes over a second after the first signal ends the process as
+// usual; a closer one is a launcher's echo of the same Ctrl-C.
 class StopSignals {
  public:
   StopSignals();
@@ -20,7 +21,7 @@ class StopSignals {
   int received() const;
 
  private:
-  std::array<struct sigaction, 2> before_{};
+  std::map<int, struct sigaction> before_;
 };
 
 }  // namespace gannet::internal

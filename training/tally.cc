@@ -153,12 +153,15 @@ Score Tally::Result() {
   score.accuracy = static_cast<double>(right_) / static_cast<double>(answers_);
   double sum = 0;
   double present = 0;
+  ClassCounts all;
   for (const ClassCounts& counts : classes_) {
+    all = {all.found + counts.found, all.missed + counts.missed, all.wrong + counts.wrong};
     const std::optional<double> f1 = F1(counts);
     sum += f1.value_or(0);
     if (f1) ++present;
   }
   if (present > 0) score.macro_f1 = sum / present;
+  if (confusion_.empty()) score.micro_f1 = F1(all);  // With one class a row, it is the accuracy.
   if (!negatives_.empty() && !positives_.empty()) score.roc_auc = RocAuc(negatives_, positives_);
   return score;
 }

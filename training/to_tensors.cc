@@ -9,6 +9,7 @@
 #include "base/fail.h"
 #include "gannet/cuda.h"
 #include "gannet/tensor_batch.h"
+#include "ops/adjacency_state.h"
 
 namespace gannet {
 namespace {
@@ -40,14 +41,14 @@ TensorBatch OnHost(Batch& batch) {
   if (!batch.degrees.empty()) tensors.degrees = Adopt(batch.degrees, at::kLong);
   int64_t columns = tensors.nodes.numel();
   for (Block& block : batch.blocks) {
-    if (batch.edge_feature_width > 0) {
-      tensors.edge_features.push_back(
-          Adopt(block.features.at(0), at::kFloat)
-              .view({std::ssize(block.columns), batch.edge_feature_width}));
-    }
-    tensors.adjacencies.emplace_back(Adopt(block.offsets, at::kLong),
-                                     Adopt(block.columns, at::kInt), columns);
-    columns = tensors.adjacencies.back().num_rows();
+    const Adjacency& adjacency = tensors.adjacencies.emplace_back(
+        Adopt(block.offsets, at::kLong), Adopt(block.columns, at::kInt), columns);
+    columns = adjacency.num_rows();
+    if (batch.edge_feature_width == 0) continue;
+    internal::AdjacencyState::Of(adjacency).has_edge_data = true;
+    const at::Tensor padded =
+        Adopt(block.features.at(0), at::kFloat).view({-1, batch.edge_feature_width});
+    tensors.edge_features.push_back(padded.narrow(0, 0, adjacency.num_edges()));
   }
   return tensors;
 }

@@ -2,6 +2,8 @@
 
 #include <torch/nn/module.h>
 
+#include <algorithm>
+
 #include "base/fail.h"
 #include "training/module_state.h"
 
@@ -30,6 +32,12 @@ NamedTensors ParametersAndBuffers(const torch::nn::Module& model) {
   NamedTensors tensors = model.named_parameters().pairs();
   for (const auto& item : model.named_buffers()) tensors.push_back(item.pair());
   return tensors;
+}
+
+bool AllFinite(const NamedTensors& tensors) {
+  return std::ranges::all_of(tensors, [](const NamedTensors::value_type& item) {
+    return item.second.detach().isfinite().all().item<bool>();
+  });
 }
 
 bool SetTrainingMode(torch::nn::Module& model, bool training) {

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/json.h"
+#include "base/publish.h"
 #include "gannet/blocks.h"
 #include "training/trainer.h"
 

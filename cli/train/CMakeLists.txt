@@ -15,7 +15,8 @@ if(GANNET_NN)
   add_executable(gannet-train
     configure.cc local_servers.cc local_workers.cc main.cc predict.cc progress.cc table_writer.cc
     train.cc worker.cc)
-  target_link_libraries(gannet-train PRIVATE gannet_cli gannet_doctor gannet_training gannet_options)
+  target_link_libraries(gannet-train PRIVATE gannet_cli gannet_doctor gannet_training gannet_options
+    absl::strings)
   gannet_cold_sources(configure.cc main.cc train.cc)
   if(TARGET gannet_cuda)
     add_dependencies(gannet-train gannet_cuda)

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <array>
+#include <string>
+
+#include "base/clock.h"
 
 namespace gannet::cli {
 
@@ -14,5 +17,12 @@ inline constexpr std::array kTrainCommands{
     TrainCommand{"eval", "Measure a trained model on a graph"},
     TrainCommand{"predict", "Write a trained model's predictions for a graph"},
     TrainCommand{"doctor", "Show the libraries and devices in use, and what is wrong with them"}};
+
+// A program that starts `gannet-train` tells it when, since it loads LibTorch before it can read a
+// clock. The value is a StartMark.
+inline constexpr const char* kStartVariable = "GANNET_STARTED";
+inline std::string StartMark() {
+  return std::to_string(internal::Clock::now().time_since_epoch().count());
+}
 
 }  // namespace gannet::cli

@@ -4,6 +4,8 @@
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "training/trainer.h"
+#include "training/training_data.h"
 
 namespace gannet::cli {
 namespace {
@@ -15,12 +17,21 @@ using internal::TrainConfig;
 TrainConfig StartingPoint(const TrainFlags& flags, const Graph& graph, const Workers& workers) {
   const std::filesystem::path file = std::filesystem::path(flags.run) / internal::kCheckpointFile;
   const auto read = [&] {
-    std::error_code ignored;
-    return exists(file, ignored) ? std::string(internal::MappedFile(file).text()) : "";
+    const bool started = internal::HoldsRun(flags.run) && internal::Exists(file);
+    return started ? std::string(internal::MappedFile(file).text()) : "";
   };
   // Only worker 0's machine need have the folder.
   const std::string saved = flags.resume ? workers.FromFirst(read) : "";
-  if (!saved.empty()) return internal::DecodeConfig(internal::ParseRunRecord(saved, file), file);
+  if (!saved.empty()) {
+    const internal::SavedRun run = internal::RunIn(internal::ParseRunRecord(saved, file), file);
+    if (!internal::IsOwnGraph(run, graph, workers)) {
+      internal::Fail(ErrorCode::kFailedPrecondition, "cannot resume ", run.folder,
+                     internal::kOtherGraph);
+    }
+    TrainConfig config = run.config;
+    if (config.edge_direction.empty()) config.edge_direction = internal::EdgeDirection(graph);
+    return config;
+  }
   return internal::Recipe(flags.model.recipe.value_or(""), flags.model.model.value_or("gat"),
                           graph);
 }

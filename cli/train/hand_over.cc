@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "cli/commands.h"
+#include "cli/train/commands.h"
 #include "cli/train/doctor.h"
 
 namespace gannet::cli {
@@ -55,6 +56,7 @@ std::string WhyItCannotStart(const fs::path& trainer, const std::string& found) 
 }  // namespace
 
 void HandOver(char** argv) {
+  const std::string start = StartMark();
   const fs::path trainer = SiblingProgram("gannet-train");
   const bool doctor = std::string_view(argv[1]) == "doctor";
   std::string problem =
@@ -69,6 +71,7 @@ void HandOver(char** argv) {
   // times as long when another program wants its core. The runtime reads this as it loads.
   // NOLINTBEGIN(concurrency-mt-unsafe): there are no threads yet.
   if (std::getenv("OMP_WAIT_POLICY") == nullptr) setenv("GOMP_SPINCOUNT", "5000", /*replace=*/0);
+  setenv(kStartVariable, start.c_str(), /*replace=*/1);
   // NOLINTEND(concurrency-mt-unsafe)
   execv(trainer.c_str(), argv);
   internal::FailOnFile("run the part of Gannet that needs LibTorch,", trainer);

@@ -11,7 +11,10 @@
 #include "base/clock.h"
 #include "base/fail.h"
 #include "base/process.h"
+#include "cli/command_line.h"
 #include "cli/commands.h"
+#include "cli/train/commands.h"
+#include "cli/train/local_servers.h"
 #include "training/rendezvous.h"
 #include "training/stop_signals.h"
 
@@ -23,6 +26,7 @@ using internal::Process;
 using internal::Text;
 
 constexpr const char* kGraphVariable = "GANNET_LAUNCHER_GRAPH";
+constexpr const char* kTokenVariable = "GANNET_LAUNCHER_TOKEN_FILE";
 constexpr std::string_view kFailed = "failed with code ";
 constexpr size_t kLongestMessage = 4000;    // It must fit the pipe, which is read at the end.
 constexpr std::chrono::seconds kGrace(30);  // For the others to save, once one has ended.
@@ -100,7 +104,8 @@ Failure FailureOf(const Process::Result& result, int sent, size_t rank) {
 
 }  // namespace
 
-void RunLocalWorkers(const std::vector<std::string>& command, int count, const std::string& graph) {
+void RunLocalWorkers(const std::vector<std::string>& command, int count,
+                     const GraphArgument& graph) {
   internal::QuietLibTorch();
   internal::LocalStore store = internal::ServeStore();
   store.launch.size = count;
@@ -110,7 +115,9 @@ void RunLocalWorkers(const std::vector<std::string>& command, int count, const s
   for (int rank = 0; rank < count; ++rank) {
     store.launch.rank = store.launch.local_rank = rank;
     Process::Options options{.variables = store.launch.Variables()};
-    options.variables[kGraphVariable] = graph;
+    options.variables[kGraphVariable] = graph.text;
+    options.variables[kTokenVariable] = graph.connect.token_file;
+    options.variables[kStartVariable] = StartMark();
     workers.emplace_back(arguments, options);
   }
   AwaitAll(workers);
@@ -127,16 +134,21 @@ void RunLocalWorkers(const std::vector<std::string>& command, int count, const s
   std::cout << output;
 }
 
-std::string GraphFromLauncher() { return internal::Variable(kGraphVariable); }
+bool StartedByLauncher() { return !internal::Variable(kGraphVariable).empty(); }
+
+GraphArgument GraphFromLauncher(const GraphArgument& given, bool own_servers) {
+  const std::string text = internal::Variable(kGraphVariable);
+  return own_servers ? WithLocalServers(given, text, internal::Variable(kTokenVariable)) : given;
+}
 
 void ReportingToLauncher(const std::function<void()>& work) {
   try {
     work();
-  } catch (const std::exception& error) {
-    if (GraphFromLauncher().empty()) throw;
-    const auto* ours = dynamic_cast<const Error*>(&error);
-    std::cout << kFailed << static_cast<int>(ours != nullptr ? ours->code() : ErrorCode::kInternal)
-              << ' ' << std::string_view(error.what()).substr(0, kLongestMessage) << std::flush;
+  } catch (const std::exception& exception) {
+    if (!StartedByLauncher()) throw;
+    const Error error = AsError(exception);
+    std::cout << kFailed << static_cast<int>(error.code()) << ' '
+              << std::string_view(error.what()).substr(0, kLongestMessage) << std::flush;
     _exit(1);
   }
 }

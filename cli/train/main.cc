@@ -107,6 +107,7 @@ void AddProcesses(CLI::App& train, TrainFlags& flags) {
   train
       .add_option("--loader-threads", flags.loader_threads, "That fetch batches ahead (default: 1)")
       ->transform(Integer(0, 256));
+  train.add_flag("--timings", flags.timings, "Log how long each worker took to start");
   train.add_option("--shards", flags.shards, "Train through this many local server processes")
       ->transform(Integer(1, kMostLocalProcesses));
 }
@@ -141,6 +142,8 @@ void AddPredict(CLI::App& app, TrainFlags& flags) {
   predict.add_option("--attention", files.attention, "A file for each edge's attention weights");
   predict.add_option("--format", files.format, "Default: jsonl if a file's name ends so, else csv")
       ->check(CLI::IsMember({"csv", "jsonl"}));
+  predict.add_flag("--no-probabilities", files.no_probabilities,
+                   "Leave out the probability of each class");
   predict.add_option("--split", flags.split, "Only its nodes (default: all)");
   predict.add_flag("--force", flags.force, "Replace files that are there");
   predict.callback([&] { Predict(flags); });

@@ -8,6 +8,7 @@
 #include "cli/train/table_writer.h"
 #include "cli/train/train.h"
 #include "cli/train/worker.h"
+#include "graph_engine/store/format.h"
 #include "training/launch.h"
 #include "training/stop_signals.h"
 #include "training/trainer.h"
@@ -53,7 +54,8 @@ std::vector<float> Probabilities(std::span<const float> logits, bool multi_label
   return shares;
 }
 
-void WriteClasses(TableWriter& table, const FeatureInfo& label, std::span<const float> logits) {
+void WriteClasses(TableWriter& table, const FeatureInfo& label, std::span<const float> logits,
+                  bool probabilities) {
   const std::vector<float> shares = Probabilities(logits, internal::IsMultiLabel(label));
   if (internal::IsMultiLabel(label)) {
     Names chosen;
@@ -66,7 +68,7 @@ void WriteClasses(TableWriter& table, const FeatureInfo& label, std::span<const 
     table.String("class", label.classes[best]);
     table.Number("probability", shares[best]);
   }
-  table.NamedNumbers("probabilities", label.classes, shares);
+  if (probabilities) table.NamedNumbers("probabilities", label.classes, shares);
 }
 
 class Outputs {
@@ -74,10 +76,13 @@ class Outputs {
   Outputs(const TrainFlags& flags, const TrainConfig& config, const Graph& graph)
       : config_(config),
         graph_(graph),
+        probabilities_(!flags.predict.no_probabilities),
         classes_(flags.predict.output, flags.predict.format, flags.force) {
     Names columns = internal::IsMultiLabel(config.label) ? Names{"id", "classes"}
                                                          : Names{"id", "class", "probability"};
-    for (const std::string& name : config.label.classes) columns.push_back("p_" + name);
+    for (const std::string& name : config.label.classes) {
+      if (probabilities_) columns.push_back("p_" + name);
+    }
     classes_.Header(columns);
     if (!flags.predict.embeddings.empty()) {
       Require(config.layers() > 1, "a model of one layer has no embeddings");
@@ -104,7 +109,7 @@ class Outputs {
         return std::span(rows).subspan(row * width, width);
       };
       names.Write(classes_, "id", row);
-      WriteClasses(classes_, config_.label, row_of(piece.output.values));
+      WriteClasses(classes_, config_.label, row_of(piece.output.values), probabilities_);
       classes_.EndRow();
       if (!embeddings_) continue;
       names.Write(*embeddings_, "id", row);
@@ -136,16 +141,30 @@ class Outputs {
 
   const TrainConfig& config_;
   const Graph& graph_;
+  bool probabilities_;
   TableWriter classes_;
   std::optional<TableWriter> embeddings_;
   std::optional<TableWriter> attention_;
 };
 
-void RequireDistinctFiles(const PredictFlags& flags) {
+// Not even --force replaces a file that this command, or a server of its graph, may be reading.
+void CheckOutputs(const TrainFlags& flags) {
+  const ConnectOptions& connect = flags.graph.connect;
+  const PredictFlags& outputs = flags.predict;
   std::set<std::filesystem::path> seen;
-  for (const std::string& file : {flags.output, flags.embeddings, flags.attention}) {
-    Require(file.empty() || seen.insert(internal::Resolve(file)).second, "two outputs go to ",
-            file);
+  for (const std::string& file : {outputs.output, outputs.embeddings, outputs.attention}) {
+    if (file.empty()) continue;
+    const std::filesystem::path path = internal::Resolve(file);
+    Require(seen.insert(path).second, "two outputs go to ", file);
+    Require(!internal::IsGraphFileName(path.filename()), file,
+            " is the name of a stored graph's file; choose another");
+    Require(!internal::IsFileOfRun(path, flags.run), file,
+            " belongs to the run; choose another file");
+    for (const auto& input :
+         {connect.token_file, connect.tls_ca, connect.tls_cert, connect.tls_key}) {
+      Require(!internal::IsSameFile(path, input), file,
+              " is needed to connect; choose another file");
+    }
   }
 }
 
@@ -154,14 +173,15 @@ void RequireDistinctFiles(const PredictFlags& flags) {
 void Predict(const TrainFlags& flags) {
   Require(internal::ReadLaunch().value_or(internal::Launch{}).size == 1,
           "predict runs in one process; start it without a launcher");
-  RequireDistinctFiles(flags.predict);
+  CheckOutputs(flags);
   const Workers workers = JoinWorkers(flags);
   const internal::SavedRun run = internal::ReadRun(flags.run, LogLine);
   const Graph graph = OpenGraph(flags.graph, workers);
+  const internal::LayerFunction layers = internal::LoadLayers(run, graph, workers);
 
   // So that the unfinished files are removed.
-  const internal::StopSignals signals;
   std::signal(SIGPIPE, SIG_IGN);
+  const internal::StopSignals signals;
   Outputs outputs(flags, run.config, graph);
   // Beside the output, since the folder for temporary files is often in memory.
   internal::InferenceOptions options{
@@ -169,19 +189,17 @@ void Predict(const TrainFlags& flags) {
                      ? std::filesystem::temp_directory_path()
                      : internal::Resolve(flags.predict.output).parent_path(),
       .attention = !flags.predict.attention.empty()};
-  if (!flags.split.empty()) options.split = flags.split;
+  if (!flags.split.empty()) options.splits = {flags.split};
   int64_t layer = -1;
-  internal::InferByLayer(graph, run.config, internal::LoadLayers(run, workers), options,
-                         [&](const LayerPiece& piece) {
-                           if (signals.received() != 0)
-                             internal::Fail(ErrorCode::kUnavailable, internal::kStopped);
-                           if (std::exchange(layer, piece.layer) != piece.layer)
-                             LogLine(Text("layer ", layer + 1, " of ", run.config.layers()));
-                           outputs.Take(piece);
-                         });
+  internal::InferByLayer(graph, run.config, layers, options, [&](const LayerPiece& piece) {
+    if (signals.received() != 0) internal::Fail(ErrorCode::kUnavailable, internal::kStopped);
+    if (std::exchange(layer, piece.layer) != piece.layer)
+      LogLine(Text("layer ", layer + 1, " of ", run.config.layers()));
+    outputs.Take(piece);
+  });
   outputs.Finish();
-  LogLine(Text("wrote predictions for ", internal::SplitSize(graph, options.split), " nodes to ",
-               flags.predict.output));
+  LogLine(Text("wrote predictions for ", internal::SplitSize(graph, options.splits[0]),
+               " nodes to ", flags.predict.output));
 }
 
 }  // namespace gannet::cli

@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "cli/graph_argument.h"
+#include "training/early_stopping.h"
 
 namespace gannet::cli {
 
@@ -29,7 +31,8 @@ void ProgressBar::Show(const Progress& progress) {
 
 void ProgressBar::Say(const std::string& line) {
   if (stale_) Draw();
-  std::cerr << (std::exchange(line_open_, false) ? "\n" : "") + line + '\n';
+  if (std::exchange(line_open_, false)) std::cerr << '\n';
+  LogLine(line);
 }
 
 // The bar shows the epoch, or the run if an epoch is a single step.
@@ -44,7 +47,10 @@ void ProgressBar::Draw() {
        << last_.number + (within ? 1 : 0);
   if (within) line << ", step " << current_.steps << " of " << steps_per_epoch_;
   line << std::fixed << std::setprecision(3) << "  loss " << (within ? current_.loss : last_.loss);
-  if (last_.validation) line << "  val accuracy " << last_.validation->accuracy.value_or(0);
+  if (last_.validation) {
+    const auto [figure, value] = internal::MeritOf(*last_.validation);
+    line << "  val " << figure << ' ' << value;
+  }
   std::cerr << (terminal_ ? "\r" + line.str() + "\x1b[K" : line.str() + "\n");
   line_open_ = terminal_;
   stale_ = false;

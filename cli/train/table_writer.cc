@@ -1,11 +1,15 @@
 #include "cli/train/table_writer.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <iostream>
 
 #include "base/json.h"
+#include "cli/graph_argument.h"
+#include "training/layerwise.h"
 
 namespace gannet::cli {
 namespace {
@@ -15,10 +19,20 @@ using internal::Fail;
 
 constexpr size_t kBufferBytes = 1 << 20;
 
-std::string JsonString(const std::string& text) { return internal::JsonText(internal::Json(text)); }
+// JSON cannot hold other bytes than UTF-8, and replacing them could give two nodes one name.
+std::string JsonString(const std::string& text) {
+  try {
+    return internal::Json(text).dump();
+  } catch (const internal::Json::type_error&) {
+    Fail(ErrorCode::kFailedPrecondition, "the name ", internal::JsonText(internal::Json(text)),
+         " is not UTF-8, so JSON cannot hold it; write CSV");
+  }
+}
 
-// A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first.
-bool LooksLikeFormula(const std::string& text) {
+// A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first. A
+// name that has such apostrophes of its own gets one more, so that it stays another name.
+bool NeedsApostrophe(std::string_view text) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of('\'')));
   const size_t start = text.find_first_not_of(" \t\r\n");
   if (start == std::string::npos || std::string_view("=+-@").find(text[start]) == std::string::npos)
     return false;
@@ -27,13 +41,14 @@ bool LooksLikeFormula(const std::string& text) {
   return !number;
 }
 
-std::string CsvCell(const std::string& text) {
-  std::string cell = LooksLikeFormula(text) ? "'" + text : text;
+std::string InQuotesIfNeeded(const std::string& cell) {
   // In some languages, spreadsheets split at semicolons or tabs.
   if (cell.find_first_of(",;\t\"\r\n") == std::string::npos) return cell;
-  std::string quoted = "\"";
-  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  return "\"" + absl::StrReplaceAll(cell, {{"\"", "\"\""}}) + "\"";
+}
+
+[[noreturn]] void RefuseToReplace(const fs::path& file) {
+  Fail(ErrorCode::kAlreadyExists, file, " exists; choose another file, or replace it with --force");
 }
 
 bool IsJsonLines(const fs::path& file, const std::string& format) {
@@ -45,19 +60,14 @@ bool IsJsonLines(const fs::path& file, const std::string& format) {
 }  // namespace
 
 TableWriter::TableWriter(const std::string& file, const std::string& format, bool force)
-    : json_(IsJsonLines(file, format)) {
+    : name_(file), json_(IsJsonLines(file, format)), force_(force) {
   if (file == "-") return;
   std::error_code ignored;
   const fs::file_status status = fs::status(file, ignored);
   internal::Require(!exists(status) || is_regular_file(status), fs::path(file),
                     " is not a regular file; name one, or - for standard output");
-  if (exists(status) && !force) {
-    Fail(ErrorCode::kAlreadyExists, fs::path(file),
-         " exists; choose another file, or replace it with --force");
-  }
-  file_ = internal::Resolve(file);
-  staging_ = std::make_unique<internal::TemporaryFolder>(file_.parent_path());
-  draft_ = std::make_unique<internal::AppendedFile>(staging_->path() / file_.filename());
+  if (exists(status) && !force) RefuseToReplace(file);
+  draft_.emplace(file);
 }
 
 void TableWriter::Header(const std::vector<std::string>& columns) {
@@ -76,10 +86,7 @@ void TableWriter::Begin(const char* key) {
 }
 
 void TableWriter::Append(float value) {
-  if (!std::isfinite(value)) {
-    Fail(ErrorCode::kFailedPrecondition,
-         "the model's output is not finite; are these features like those that it was trained on?");
-  }
+  if (!std::isfinite(value)) Fail(ErrorCode::kFailedPrecondition, internal::kOutputNotFinite);
   std::array<char, 32> text{};
   buffer_.append(text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr);
 }
@@ -94,15 +101,30 @@ void TableWriter::Number(const char* key, float value) {
   Append(value);
 }
 
+void TableWriter::AppendCell(const std::string& text, bool escaped) {
+  const bool apostrophe = NeedsApostrophe(text);
+  if (apostrophe || escaped) ++escaped_;
+  buffer_ += InQuotesIfNeeded(apostrophe ? "'" + text : text);
+}
+
 void TableWriter::String(const char* key, const std::string& value) {
   Begin(key);
-  buffer_ += json_ ? JsonString(value) : CsvCell(value);
+  if (json_) {
+    buffer_ += JsonString(value);
+  } else {
+    AppendCell(value, /*escaped=*/false);
+  }
 }
 
 void TableWriter::Strings(const char* key, const std::vector<std::string>& values) {
   Begin(key);
-  buffer_ +=
-      json_ ? internal::JsonText(internal::Json(values)) : CsvCell(internal::Join(values, ";"));
+  if (json_) {
+    buffer_ += internal::JsonText(internal::Json(values));
+    return;
+  }
+  std::vector<std::string> parts = values;
+  for (std::string& part : parts) absl::StrReplaceAll({{"\\", "\\\\"}, {";", "\\;"}}, &part);
+  AppendCell(internal::Join(parts, ";"), parts != values);
 }
 
 void TableWriter::Numbers(const char* key, std::span<const float> values, size_t cells) {
@@ -148,7 +170,16 @@ void TableWriter::Flush() {
 
 void TableWriter::Finish() {
   Flush();
-  if (draft_) internal::Publish(staging_->path() / file_.filename(), file_, /*replace=*/false);
+  try {
+    if (draft_) force_ ? draft_->PublishOrReplace() : draft_->PublishAsNew();
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::kAlreadyExists) RefuseToReplace(name_);
+    throw;
+  }
+  if (escaped_ == 0) return;
+  LogLine(internal::Text("escaped the names in ", escaped_, " cells of ", name_,
+                         ", with ' before a formula or \\ before a ; or \\ in a list; JSON Lines "
+                         "has names as they are"));
 }
 
 }  // namespace gannet::cli

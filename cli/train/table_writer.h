@@ -2,14 +2,13 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/files.h"
-#include "training/appended_file.h"
+#include "base/publish.h"
 
 namespace gannet::cli {
 
@@ -26,7 +25,7 @@ class TableWriter {
   void Integer(const char* key, int64_t value);
   void Number(const char* key, float value);
   void String(const char* key, const std::string& value);
-  // An array, or one cell with semicolons between.
+  // An array, or one cell with semicolons between, in which \; and \\ stand for a name's own.
   void Strings(const char* key, const std::vector<std::string>& values);
   // An array, or `cells` cells of which the last may be empty.
   void Numbers(const char* key, std::span<const float> values, size_t cells);
@@ -39,13 +38,15 @@ class TableWriter {
 
  private:
   void Begin(const char* key);
+  void AppendCell(const std::string& text, bool escaped);
   void Append(float value);
   void Flush();
 
-  std::filesystem::path file_;
+  std::string name_;
   bool json_;
-  std::unique_ptr<internal::TemporaryFolder> staging_;
-  std::unique_ptr<internal::AppendedFile> draft_;
+  bool force_;
+  std::optional<internal::DraftFile> draft_;
+  int64_t escaped_ = 0;  // Cells that do not hold a name as it is.
   std::string buffer_;
   std::vector<std::string> quoted_names_;
   bool in_row_ = false;

@@ -9,7 +9,9 @@
 #include "cli/train/local_workers.h"
 #include "cli/train/progress.h"
 #include "cli/train/worker.h"
+#include "training/agreement.h"
 #include "training/launch.h"
+#include "training/thread_governor.h"
 #include "training/trainer.h"
 
 namespace gannet::cli {
@@ -30,6 +32,7 @@ void PrintScore(const std::string& split, const std::optional<Score>& score) {
   std::cout << std::fixed << std::setprecision(4) << std::left << std::setw(5) << split
             << " accuracy " << score->accuracy.value_or(0) << "  loss " << score->loss;
   if (score->macro_f1) std::cout << "  macro F1 " << *score->macro_f1;
+  if (score->micro_f1) std::cout << "  micro F1 " << *score->micro_f1;
   if (score->roc_auc) std::cout << "  ROC AUC " << *score->roc_auc;
   std::cout << "  (" << score->count << " nodes)\n";
 }
@@ -90,9 +93,12 @@ FitResult TrainWithProgress(const TrainFlags& flags, const Graph& graph, const T
   if (flags.checkpoint_seconds)
     options.checkpoint_interval = std::chrono::seconds(*flags.checkpoint_seconds);
   options.loader.threads = flags.loader_threads.value_or(options.loader.threads);
+  std::optional<internal::ThreadGovernor> governor;
+  if (flags.threads == 0 && internal::Variable("OMP_NUM_THREADS").empty()) governor.emplace();
   bool first = true;
   options.on_step = [&](const Steps& step, const Progress& progress) {
-    if (std::exchange(first, false)) start_up.Finish(step, workers.rank());
+    if (governor) governor->Update();
+    if (std::exchange(first, false)) start_up.Finish(step, workers.rank(), flags.timings);
     if (workers.rank() == 0) bar.Show(progress);
   };
   options.on_epoch = [&](const Epoch&, const Progress& progress) {
@@ -101,13 +107,12 @@ FitResult TrainWithProgress(const TrainFlags& flags, const Graph& graph, const T
   return internal::Train(graph, config, workers, options);
 }
 
-void TrainAsWorker(const TrainFlags& flags, const std::string& graph_text) {
+void TrainAsWorker(const TrainFlags& flags, const GraphArgument& argument) {
   StartUp start_up;
   const Workers workers = JoinWorkers(flags);
   start_up.EndStage("meeting");
-  GraphArgument argument = flags.graph;
-  argument.text = graph_text;
   const Graph graph = OpenGraph(argument, workers);
+  internal::RequireSameGraph(workers, graph);
   const TrainConfig config = Configure(flags, graph, workers);
   start_up.EndStage("graph");
   if (workers.rank() == 0) {
@@ -122,8 +127,9 @@ void TrainAsWorker(const TrainFlags& flags, const std::string& graph_text) {
 
 void Train(const TrainFlags& flags) {
   Require(!flags.resume || !flags.run.empty(), "--resume needs -o RUN");
-  if (const std::string graph = GraphFromLauncher(); !graph.empty()) {
-    ReportingToLauncher([&] { TrainAsWorker(flags, graph); });
+  if (StartedByLauncher()) {
+    ReportingToLauncher(
+        [&] { TrainAsWorker(flags, GraphFromLauncher(flags.graph, flags.shards > 0)); });
     return;
   }
   const int launched = internal::ReadLaunch().value_or(internal::Launch{}).size;
@@ -132,12 +138,10 @@ void Train(const TrainFlags& flags) {
   Require(launched == 1 || flags.shards == 0,
           "with --shards, each of the launcher's workers would ",
           "start servers of its own; start them once with gannet serve, and give their addresses");
+  Require(!flags.graph.text.empty(), "GRAPH is empty");
   std::optional<LocalServers> servers;
-  const std::string graph =
-      flags.shards > 0
-          ? "grpc://" + internal::Join(servers.emplace(flags.graph, flags.shards).addresses(), ",")
-          : flags.graph.text;
-  Require(!graph.empty(), "GRAPH is empty");
+  if (flags.shards > 0) servers.emplace(flags.graph, flags.shards);
+  const GraphArgument graph = servers ? servers->Serving(flags.graph) : flags.graph;
   if (launched == 1 && flags.workers > 1) {
     RunLocalWorkers(flags.command, flags.workers, graph);
   } else {
@@ -148,12 +152,13 @@ void Train(const TrainFlags& flags) {
 void Eval(const TrainFlags& flags) {
   const Workers workers = JoinWorkers(flags);
   const internal::SavedRun run = internal::ReadRun(flags.run, LogLine);
-  const bool all_seen = run.config.TrainsOnAllNodes();
   std::string split = flags.split;
-  if (split.empty()) split = all_seen ? kAllNodes : "test";
-  const Score score = internal::EvaluateRun(run, OpenGraph(flags.graph, workers), split, workers);
+  if (split.empty()) split = run.config.TrainsOnAllNodes() ? kAllNodes : "test";
+  const auto [score, all_seen, left_out] =
+      internal::EvaluateRun(run, OpenGraph(flags.graph, workers), split, workers);
   if (workers.rank() != 0) return;
   if (all_seen) LogLine("this run trained on every label, so this is a training figure");
+  if (left_out > 0) LogLine(Text("leaving out ", left_out, " nodes that the run trained on"));
   const std::string kind = all_seen ? "train" : split;
   if (!flags.json) {
     PrintScore(kind, score);

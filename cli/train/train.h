@@ -36,6 +36,7 @@ struct PredictFlags {
   std::string format;
   std::string embeddings;
   std::string attention;
+  bool no_probabilities = false;
 };
 
 struct TrainFlags {
@@ -57,6 +58,7 @@ struct TrainFlags {
   bool resume = false;
   bool force = false;
   bool json = false;
+  bool timings = false;
 };
 
 void Train(const TrainFlags& flags);

@@ -3,10 +3,12 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <cstdlib>
 #include <ctime>
-#include <fstream>
 
 #include "base/fail.h"
+#include "base/temporary_folder.h"
+#include "cli/train/commands.h"
 #include "training/rendezvous.h"
 
 namespace gannet::cli {
@@ -20,22 +22,18 @@ double Milliseconds(clockid_t clock) {
   return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
 }
 
-// To the kernel's tick. Most of it passes in the loader, before any of our code can read a clock.
-double AgeOfProcess() {
-  constexpr int kFieldsBeforeStart = 19;  // After the program's name, which may hold spaces.
-  std::string line;
-  std::getline(std::ifstream("/proc/self/stat"), line);
-  std::istringstream fields(line.substr(line.rfind(')') + 1));
-  for (int i = 0; i < kFieldsBeforeStart; ++i) fields >> line;
-  double ticks = 0;
-  if (!(fields >> ticks)) return 0;
-  return Milliseconds(CLOCK_BOOTTIME) - ticks * 1e3 / static_cast<double>(sysconf(_SC_CLK_TCK));
+double MillisecondsSinceStart() {
+  const int64_t mark = std::strtoll(internal::Variable(kStartVariable).c_str(), nullptr, 10);
+  if (mark == 0) return 0;
+  return internal::MillisecondsSince(internal::Clock::time_point(internal::Clock::duration(mark)));
 }
 
 }  // namespace
 
 Workers JoinWorkers(const TrainFlags& flags) {
   internal::QuietLibTorch();
+  std::error_code ignored;
+  internal::TemporaryFolder::RemoveAbandoned(std::filesystem::temp_directory_path(ignored));
   WorkerOptions options{
       .device = flags.device == "cuda" ? DeviceKind::kCuda : DeviceKind::kCpu,
       .threads = flags.threads,
@@ -52,14 +50,15 @@ Graph OpenGraph(const GraphArgument& graph, const Workers& workers) {
   return Graph::Open(graph.Folder(), {.threads = workers.threads()});
 }
 
-StartUp::StartUp() : stages_{{"libraries", AgeOfProcess()}} {}
+StartUp::StartUp() : stages_{{"libraries", MillisecondsSinceStart()}} {}
 
 void StartUp::EndStage(const char* name) {
   stages_.emplace_back(name, internal::MillisecondsSince(last_));
   last_ = internal::Clock::now();
 }
 
-void StartUp::Finish(const Steps& first, int rank) {
+void StartUp::Finish(const Steps& first, int rank, bool asked) {
+  constexpr double kSlowMs = 30'000;
   stages_.emplace_back("model and run",
                        internal::MillisecondsSince(last_) - first.times.training());
   stages_.emplace_back("first batch", first.times.data);
@@ -70,6 +69,7 @@ void StartUp::Finish(const Steps& first, int rank) {
     total += ms;
     parts.push_back(Text(name, " ", std::llround(ms)));
   }
+  if (!asked && total < kSlowMs) return;
   LogLine(Text("worker ", rank, " (process ", getpid(), ") came up in ", std::llround(total),
                " ms, with ", std::llround(Milliseconds(CLOCK_PROCESS_CPUTIME_ID)),
                " ms of CPU: ", internal::Join(parts)));

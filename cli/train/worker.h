@@ -22,8 +22,8 @@ class StartUp {
   StartUp();
 
   void EndStage(const char* name);
-  // Logs them, with the rest of the time until this first step.
-  void Finish(const Steps& first, int rank);
+  // Logs them, with the rest of the time until this first step, if that is asked for or was slow.
+  void Finish(const Steps& first, int rank, bool asked);
 
  private:
   internal::Clock::time_point last_ = internal::Clock::now();

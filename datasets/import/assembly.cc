@@ -74,8 +74,8 @@ class Assembly {
     DescribeNodes(edges);
     DescribeEdges(edges.counts);
 
-    GraphParts parts{nodes_,        rows_[typed], edges,      NodeFeatures(edges),
-                     values.Seal(), {},           node_types, edge_types};
+    GraphParts parts{nodes_, rows_[typed], edges,      NodeFeatures(edges),  values.Seal(),
+                     {},     node_types,   edge_types, intake_.rules.reverse};
     const auto label = std::ranges::find(
         parts.node_features, "label", [](const FeatureSource& source) { return source.info.name; });
     const FeatureSource* labels = label != parts.node_features.end() ? &*label : nullptr;

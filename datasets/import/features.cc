@@ -129,6 +129,7 @@ FeatureSource SourceOf(const StagedTable& table, const Staged& feature, uint64_t
             Quoted(feature.name), " span more than 2^63 columns");
   }
   info.width = std::max(info.width, feature.width);
+  info.columns = feature.columns;
   info.dtype = StoredType(feature, stats.dtypes);
   const double cells =
       static_cast<double>(std::max(items, stats.values)) * static_cast<double>(info.width);

@@ -32,6 +32,7 @@ struct Staged {
   int64_t width = 0;                 // The least; the values may need more.
   bool exact = false;                // Keep the dtype, rather than store floats.
   std::vector<std::string> classes;  // Of a label that is an index or has several columns.
+  std::vector<ColumnInfo> columns;   // Of an input whose table has a header.
 };
 
 // The edges, or one of the tables that say something about nodes.

@@ -146,8 +146,11 @@ std::map<std::string, Spool> SplitsOf(const NodeOrder& nodes, const std::deque<N
   }
   intake.summary.Say("splits", Join(sizes), " (", origin, ")");
   intake.summary.trainable = labels != nullptr && lists[0]->size() > 0;
-  if (shared > 0)
-    intake.summary.Note(Counted(shared, "node is", "nodes are"), " in more than one split");
+  if (shared > 0) {
+    intake.summary.Note(
+        Counted(shared, "node is", "nodes are"),
+        " in more than one split; no node that trains counts in a val or test figure");
+  }
   if (lists[0]->size() == 0) intake.summary.Note("no node is in the train split");
   return splits;
 }

@@ -35,7 +35,10 @@ void Stage(const TableRequest& request, const ImportOptions& options, TablePlan&
   for (const Column& column : plan.columns) {
     const bool list = column.profile.kind == CellKind::kList;
     const auto width = static_cast<int64_t>(list ? column.profile.list_width : 1);
-    if (column.role == Role::kFeature || column.role == Role::kEdgeFeature) input.width += width;
+    if (column.role == Role::kFeature || column.role == Role::kEdgeFeature) {
+      input.width += width;
+      if (!plan.header.empty()) input.columns.push_back({column.name, width});
+    }
     splits |= column.role >= Role::kSplit && column.role <= Role::kTestMask;
     if (column.role != Role::kLabel) continue;
     label.width += width;

@@ -9,6 +9,7 @@
 #include "base/bisect.h"
 #include "base/fail.h"
 #include "base/parallel.h"
+#include "graph_engine/schema.h"
 
 namespace gannet::internal {
 namespace {
@@ -86,9 +87,7 @@ class RowWriter {
     counts_.repeats += repeat;
     if (repeat && sort_.merging()) return Absorb(edge);
     if (!same_key) {
-      const auto hash = [&](uint64_t a, uint64_t b) { return Mix(Mix(a << 32 | b) + edge.type); };
-      const Rank source = sort_.nodes.RankAt(edge.place);
-      counts_.asymmetry += hash(source, edge.target) - hash(edge.target, source);
+      counts_.asymmetry += AsymmetryOf(sort_.nodes.RankAt(edge.place), edge.target, edge.type);
     }
     if (copies_ > 0) WriteHeld();
     held_ = edge;

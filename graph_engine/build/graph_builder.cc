@@ -84,6 +84,7 @@ struct GraphBuilder::State {
   Items nodes{scratch, options.node_features};
   Items edges{scratch, options.edge_features};
   std::map<std::string, internal::Spool> splits;
+  std::optional<bool> reversed = options.rules.reverse;
 
   void RankSplits(internal::GraphParts& parts) {
     for (auto& [name, keys] : splits) {
@@ -140,6 +141,11 @@ auto GraphBuilder::Guarded(const Action& action, const Subject& subject) {
   }
 }
 
+void GraphBuilder::SetReversed(std::optional<bool> reversed) {
+  if (reversed) reversed = *reversed != state_->options.rules.reverse;
+  state_->reversed = reversed;
+}
+
 NodeId GraphBuilder::Id(std::string_view name) {
   const auto intern = [&](State& state) {
     Require(!name.empty(), "a node's name cannot be empty");
@@ -190,7 +196,8 @@ void GraphBuilder::Finish() {
       values.Seal(),
       {},
       options.node_type_names,
-      options.edge_type_names};
+      options.edge_type_names,
+      state->reversed};
   state->RankSplits(parts);
   internal::WriteGraph(state->scratch, parts, state->folder, options.force);
 }

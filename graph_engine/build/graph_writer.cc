@@ -1,8 +1,7 @@
 #include "graph_engine/build/graph_writer.h"
 
-#include "base/fail.h"
-#include "base/files.h"
 #include "graph_engine/build/shard_writer.h"
+#include "graph_engine/query/engine.h"
 
 namespace gannet::internal {
 namespace {
@@ -17,26 +16,15 @@ std::vector<FeatureInfo> SchemaOf(const std::vector<FeatureSource>& sources) {
   return schema;
 }
 
-}  // namespace
-
-void CheckTarget(const fs::path& folder, bool force) {
-  std::error_code error;
-  if (!exists(folder, error)) return;
-  if (!is_directory(folder, error)) {
-    Fail(ErrorCode::kAlreadyExists, folder, " exists and is not a folder; choose another");
-  }
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    if (entry.path().extension() != ".gannet" || entry.is_directory(error)) {
-      Fail(ErrorCode::kAlreadyExists, folder, " holds ", entry.path().filename(),
-           ", which is not part of a stored graph; choose a new or empty folder");
-    }
-  }
-  if (!force && !is_empty(folder, error)) {
-    Fail(ErrorCode::kAlreadyExists, folder,
-         " already holds a graph; choose another folder, or replace it with --force (in code, "
-         "`force`)");
-  }
+// From the written shards, in the same way as for a graph whose manifest has no summary.
+ContentSummary Summarize(const Manifest& manifest, const fs::path& folder, int threads) {
+  const auto whole =
+      std::make_shared<const Manifest>(DecodeManifest(EncodeManifest(manifest), "the new graph"));
+  const Graph graph = Engine::Local(folder, whole, threads);
+  return Engine::Of(graph).content();
 }
+
+}  // namespace
 
 void WriteGraph(Scratch& scratch, const GraphParts& parts, const fs::path& folder, bool force) {
   const EdgeCounts& counts = parts.edges.counts;
@@ -47,18 +35,16 @@ void WriteGraph(Scratch& scratch, const GraphParts& parts, const fs::path& folde
                              .edge_features = SchemaOf(parts.edge_features),
                              .node_type_names = parts.node_type_names,
                              .edge_type_names = parts.edge_type_names},
-                    .partitioner = parts.nodes.partitioner()};
+                    .partitioner = parts.nodes.partitioner(),
+                    .reversed = parts.reversed};
   for (const auto& [name, ranks] : parts.splits) {
     manifest.info.splits[name] = std::ssize(ranks.View<Rank>());
   }
-  TemporaryFolder::RemoveAbandoned(folder.parent_path());
-  const TemporaryFolder staging(folder.parent_path());
-  const fs::path draft = staging.path() / "graph";
-  MakeFolders(draft);
-  manifest.shards = WriteShards(scratch, parts, draft);
-  WriteManifest(draft, manifest);
-  CheckTarget(folder, force);
-  Publish(draft, folder, force);
+  const DraftGraph draft(folder, force);
+  manifest.shards = WriteShards(scratch, parts, draft.path());
+  manifest.content = Summarize(manifest, draft.path(), scratch.threads());
+  WriteManifest(draft.path(), manifest);
+  draft.Publish();
 }
 
 }  // namespace gannet::internal

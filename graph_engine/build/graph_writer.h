@@ -2,10 +2,12 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "graph_engine/build/edge_sort.h"
+#include "graph_engine/build/graph_folder.h"
 #include "graph_engine/build/node_order.h"
 #include "graph_engine/build/values.h"
 
@@ -21,11 +23,8 @@ struct GraphParts {
   std::map<std::string, Spool> splits;       // Sealed, with ascending ranks.
   std::vector<std::string> node_type_names;
   std::vector<std::string> edge_type_names;
+  std::optional<bool> reversed;  // As in Manifest.
 };
-
-// Throws unless a graph may be written there. Replacing removes the whole folder, so it must hold
-// a stored graph and nothing else.
-void CheckTarget(const std::filesystem::path& folder, bool force);
 
 // The folder appears whole or not at all.
 void WriteGraph(Scratch& scratch, const GraphParts& parts, const std::filesystem::path& folder,

@@ -1,15 +1,20 @@
 #include "graph_engine/build/reshard.h"
 
+#include <sys/stat.h>
+
 #include <deque>
-#include <numeric>
 #include <vector>
 
+#include "base/fail.h"
 #include "gannet/graph.h"
 #include "gannet/graph_builder.h"
+#include "graph_engine/query/split_reader.h"
 #include "graph_engine/shard/local_shard.h"
 
 namespace gannet::internal {
 namespace {
+
+namespace fs = std::filesystem;
 
 // All the feature values of one node or edge, as the builder takes them.
 class ItemValues {
@@ -72,11 +77,48 @@ void CopyShard(const LocalShard& shard, const Manifest& manifest, GraphBuilder& 
   }
 }
 
+// A new folder for a copy lets in nobody who cannot read the original.
+void MakeFolderAsPrivate(const fs::path& from, const fs::path& to) {
+  const auto allows = [](const fs::path& path, fs::perms right) {
+    return (fs::status(path).permissions() & right) == right;
+  };
+  if (allows(from, fs::perms::others_exec) &&
+      allows(from / kManifestFile, fs::perms::others_read) &&
+      allows(from / ShardFileName(0), fs::perms::others_read)) {
+    return;
+  }
+  MakeFolders(to.parent_path());
+  // The copy may get another group than the original's, so only its owner is let in.
+  if (mkdir(to.c_str(), S_IRWXU) != 0 && errno != EEXIST) FailOnFile("create the folder", to);
+}
+
 }  // namespace
 
-void Reshard(const std::filesystem::path& from, const std::filesystem::path& to,
-             BuildOptions options) {
-  constexpr int64_t kPiece = int64_t{1} << 16;
+class GraphCopier {
+ public:
+  static void Copy(const fs::path& from, const std::shared_ptr<const Manifest>& manifest,
+                   GraphBuilder& builder) {
+    builder.SetReversed(manifest->reversed);
+    const Graph graph = Graph::Open(from);
+    // Names that come in their stored order keep their ids.
+    for (SplitReader reader(graph, kAllNodes); manifest->info.named && reader.Next();) {
+      for (const std::string& name : graph.Names(reader.nodes())) builder.Id(name);
+    }
+    for (int number = 0; number < manifest->info.shards; ++number) {
+      const LocalShard shard(from, manifest, number);
+      ReadUnchanged(shard, [&] { CopyShard(shard, *manifest, builder); });
+    }
+    for (const auto& [split, size] : manifest->info.splits) {
+      builder.AddToSplit(split, {});
+      for (SplitReader reader(graph, split); reader.Next();) {
+        builder.AddToSplit(split, reader.nodes());
+      }
+    }
+  }
+};
+
+void Reshard(const fs::path& from, const fs::path& to, BuildOptions options) {
+  Require(!IsSameFile(from, to), to, " is the graph that is being read; choose another folder");
   const auto manifest = std::make_shared<const Manifest>(ReadManifest(from));
   const GraphInfo& info = manifest->info;
   options.node_features = info.node_features;
@@ -84,25 +126,8 @@ void Reshard(const std::filesystem::path& from, const std::filesystem::path& to,
   options.node_type_names = info.node_type_names;
   options.edge_type_names = info.edge_type_names;
   GraphBuilder builder(to, options);
-  const Graph graph = Graph::Open(from);
-  const auto list = [&](std::string_view split, int64_t size, const auto& use) {
-    for (int64_t first = 0; first == 0 || first < size; first += kPiece) {
-      std::vector<int64_t> positions(std::min(kPiece, size - first));
-      std::iota(positions.begin(), positions.end(), first);
-      use(graph.NodesAt(split, positions));
-    }
-  };
-  // Names that come in their stored order keep their ids.
-  list(kAllNodes, info.named ? info.nodes : 0, [&](const Array<NodeId>& nodes) {
-    for (const std::string& name : graph.Names(nodes)) builder.Id(name);
-  });
-  for (int shard = 0; shard < info.shards; ++shard) {
-    CopyShard(LocalShard(from, manifest, shard), *manifest, builder);
-  }
-  for (const auto& split : info.splits) {
-    list(split.first, split.second,
-         [&](const Array<NodeId>& nodes) { builder.AddToSplit(split.first, nodes); });
-  }
+  GraphCopier::Copy(from, manifest, builder);
+  MakeFolderAsPrivate(from, Resolve(to));
   builder.Finish();
 }
 

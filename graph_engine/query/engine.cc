@@ -46,8 +46,10 @@ void Engine::Run(const Routing& routing,
                  const std::function<void(int64_t, const Part&, const Shard&)>& task) const {
   if (remote_) remote_->CheckUsable();
   const std::vector<Part>& parts = routing.parts();
-  ParallelFor(std::ssize(parts), limits_.calls,
-              [&](int64_t i) { task(i, parts[i], shard(parts[i].shard)); });
+  ParallelFor(std::ssize(parts), limits_.calls, [&](int64_t i) {
+    const Shard& owner = shard(parts[i].shard);
+    ReadUnchanged(owner, [&] { task(i, parts[i], owner); });
+  });
 }
 
 }  // namespace gannet::internal

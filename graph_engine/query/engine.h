@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <utility>
@@ -73,7 +74,7 @@ class Remote {
 };
 
 // What a Graph is a handle to: a manifest, a Shard for each shard, and how to spread work on them.
-class Engine {
+class Engine : public std::enable_shared_from_this<Engine> {
  public:
   struct Limits {
     int threads;    // For work in this process.
@@ -84,6 +85,9 @@ class Engine {
   Engine(std::shared_ptr<const Manifest> manifest, std::vector<std::unique_ptr<Shard>> shards,
          const Limits& limits, std::unique_ptr<const Remote> remote = nullptr);
 
+  // On the shard files in `folder`.
+  static Graph Local(const std::filesystem::path& folder,
+                     const std::shared_ptr<const Manifest>& manifest, int threads);
   static const Engine& Of(const Graph& graph) { return *graph.engine_; }
   static Graph Handle(std::shared_ptr<const Engine> engine) { return Graph(std::move(engine)); }
 
@@ -92,6 +96,8 @@ class Engine {
   const Limits& limits() const { return limits_; }
   const Shard& shard(int number) const { return *shards_[number]; }
   const Remote* remote() const { return remote_.get(); }  // Null for local files.
+  // From the manifest, or else computed at the first call.
+  const ContentSummary& content() const;
 
   Routing RouteNodes(std::span<const NodeId> nodes, int64_t grain) const;
 
@@ -104,6 +110,8 @@ class Engine {
   std::vector<std::unique_ptr<Shard>> shards_;
   Limits limits_;
   std::unique_ptr<const Remote> remote_;
+  mutable std::mutex content_mutex_;
+  mutable std::optional<ContentSummary> content_;
 };
 
 }  // namespace gannet::internal

@@ -107,7 +107,9 @@ void Read(const Engine& engine, const FeatureRows& rows, const std::vector<Numbe
     if (!writers[i].sparse()) continue;
     writers[i].Allocate();
     ParallelFor(std::ssize(kept), engine.limits().threads, [&](int64_t part) {
-      writers[i].WriteSparse(kept[part].part, kept[part].reply.features[i]);
+      const Fetched& fetched = kept[part];
+      ReadUnchanged(engine.shard(fetched.part.shard),
+                    [&] { writers[i].WriteSparse(fetched.part, fetched.reply.features[i]); });
     });
   }
 }

@@ -1,7 +1,6 @@
 // Graph's description, listings and names.
 
 #include <algorithm>
-#include <charconv>
 #include <numeric>
 #include <utility>
 
@@ -16,14 +15,9 @@ using internal::Fail;
 using internal::Part;
 using internal::Shard;
 
-// Only the id's own spelling counts: "007" and "+7" are not node 7.
 NodeId ParseId(const std::string& name) {
-  NodeId id = 0;
-  std::from_chars(name.data(), name.data() + name.size(), id);
-  if (std::to_string(id) != name) {
-    Fail(ErrorCode::kNotFound, "node \"", name, "\" is not in the graph, whose ids are integers");
-  }
-  return id;
+  if (const std::optional<NodeId> id = internal::IdSpeltBy(name)) return *id;
+  Fail(ErrorCode::kNotFound, "node \"", name, "\" is not in the graph, whose ids are integers");
 }
 
 // Any shard may hold a name, so all are asked.
@@ -52,6 +46,8 @@ void LookUp(const internal::Engine& engine, std::span<const std::string> names,
 Graph::Graph(std::shared_ptr<const internal::Engine> engine) : engine_(std::move(engine)) {}
 
 const GraphInfo& Graph::info() const { return engine_->info(); }
+
+const std::string& Graph::Fingerprint() const { return engine_->content().fingerprint; }
 
 CacheStats Graph::cache_stats() const {
   return engine_->remote() != nullptr ? engine_->remote()->cache_stats() : CacheStats();

@@ -13,18 +13,22 @@ using internal::Engine;
 using internal::LocalShard;
 using internal::Manifest;
 
-Graph Graph::Open(const std::filesystem::path& folder, const OpenOptions& options) {
+Graph Engine::Local(const std::filesystem::path& folder,
+                    const std::shared_ptr<const Manifest>& manifest, int threads) {
   // Enough work to pay for waking a thread, with scratch arrays that stay in its cache.
   constexpr int64_t kGrain = 8192;
-  internal::RequireInRange("the number of threads", options.threads, 0, 4096);
-  const auto manifest = std::make_shared<const Manifest>(internal::ReadManifest(folder));
   std::vector<std::unique_ptr<internal::Shard>> shards(manifest->info.shards);
   for (int shard = 0; shard < manifest->info.shards; ++shard) {
     shards[shard] = std::make_unique<LocalShard>(folder, manifest, shard);
   }
-  const int threads = options.threads > 0 ? options.threads : internal::AvailableCores();
-  return Graph(std::make_shared<Engine>(manifest, std::move(shards),
-                                        Engine::Limits{threads, threads, kGrain}));
+  return Handle(
+      std::make_shared<Engine>(manifest, std::move(shards), Limits{threads, threads, kGrain}));
+}
+
+Graph Graph::Open(const std::filesystem::path& folder, const OpenOptions& options) {
+  internal::RequireInRange("the number of threads", options.threads, 0, 4096);
+  return Engine::Local(folder, std::make_shared<const Manifest>(internal::ReadManifest(folder)),
+                       options.threads > 0 ? options.threads : internal::AvailableCores());
 }
 
 void VerifyGraph(const std::filesystem::path& folder) {

@@ -6,6 +6,7 @@
 #include "base/fail.h"
 #include "graph_engine/shard/cancellation.h"
 #include "graph_engine/shard/edge_reader.h"
+#include "graph_engine/shard/node_digest.h"
 #include "graph_engine/shard/request_checks.h"
 #include "graph_engine/weighted_choice.h"
 
@@ -61,6 +62,10 @@ FeatureReply LocalShard::Features(const FeatureRequest& request) const {
   const Array<uint64_t> items = Items(request);
   FeatureReply reply;
   for (const int number : request.features) {
+    if (number == kDigestFeature && request.scope == Scope::kNode) {
+      AddDigests(*this, items, reply);
+      continue;
+    }
     const FeatureColumn& column = Feature(request.scope, number);
     Array<ValueView>& views = reply.features.emplace_back(items.size());
     for (size_t i = 0; i < items.size(); ++i) {

@@ -20,6 +20,7 @@ class LocalShard final : public Shard {
   LocalShard(const std::filesystem::path& folder, std::shared_ptr<const Manifest> manifest,
              int shard);
 
+  const Manifest& manifest() const { return *manifest_; }
   const StoredFile& file() const { return file_; }
   const NodeIndex& nodes() const { return nodes_; }
   const EdgeTable& edges() const { return edges_; }
@@ -30,6 +31,7 @@ class LocalShard final : public Shard {
   ListReply List(const ListRequest& request) const override;
   PickReply Pick(const PickRequest& request) const override;
   LookupReply Lookup(const LookupRequest& request) const override;
+  void CheckUnchanged() const override { file_.CheckUnchanged(); }
 
  private:
   Array<uint64_t> Items(const FeatureRequest& request) const;

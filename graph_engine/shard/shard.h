@@ -132,6 +132,23 @@ class Shard {
   virtual ListReply List(const ListRequest& request) const = 0;
   virtual PickReply Pick(const PickRequest& request) const = 0;
   virtual LookupReply Lookup(const LookupRequest& request) const = 0;
+
+  // Throws kDataLoss if the replies so far, or the rows that they point to, may be of other bytes
+  // than those that were opened.
+  virtual void CheckUnchanged() const {}
 };
+
+// Runs `read`, which uses up its replies. A change of the shard's file is the error that is thrown,
+// whatever `read` made of the new bytes.
+template <class Read>
+void ReadUnchanged(const Shard& shard, const Read& read) {
+  try {
+    read();
+  } catch (const std::exception&) {
+    shard.CheckUnchanged();
+    throw;
+  }
+  shard.CheckUnchanged();
+}
 
 }  // namespace gannet::internal

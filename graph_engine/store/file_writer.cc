@@ -12,7 +12,7 @@ constexpr std::array<std::byte, kBlockBytes> kZeroBlock{};
 }  // namespace
 
 FileWriter::FileWriter(const std::filesystem::path& path)
-    : file_(path), buffer_(sizeof(FileHeader) + kHugePage) {
+    : file_(path, /*mode=*/0444), buffer_(sizeof(FileHeader) + kHugePage) {
   std::fill(buffer_.data(), pending(), std::byte{0});
 }
 

@@ -12,7 +12,7 @@
 
 namespace gannet::internal {
 
-// Streams sections into a new file, one after another.
+// Streams sections into a new, read-only file, one after another.
 class FileWriter {
  public:
   explicit FileWriter(const std::filesystem::path& path);

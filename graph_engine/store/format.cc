@@ -1,5 +1,6 @@
 #include "graph_engine/store/format.h"
 
+#include <fnmatch.h>
 #include <xxhash.h>
 
 #include <iomanip>
@@ -15,6 +16,13 @@ namespace gannet::internal {
 std::string ShardFileName(int shard) {
   return Text("shard-", std::setw(4), std::setfill('0'), shard, ".gannet");
 }
+
+bool IsGraphFileName(const std::string& name) {
+  return name == kManifestFile ||
+         fnmatch("shard-[0-9][0-9][0-9][0-9].gannet", name.c_str(), 0) == 0;
+}
+
+std::string Hex(uint64_t value) { return Text(std::hex, std::setw(16), std::setfill('0'), value); }
 
 uint64_t Checksum(std::span<const std::byte> bytes) {
   const auto hash = XXH3_64bits_dispatch != nullptr ? XXH3_64bits_dispatch : XXH3_64bits;

@@ -23,9 +23,17 @@ inline constexpr uint64_t kSectionAlignment = 64;
 inline constexpr const char* kManifestFile = "manifest.gannet";
 
 std::string ShardFileName(int shard);
+// Whether it is named like a manifest or a shard.
+bool IsGraphFileName(const std::string& name);
+
+// Sixteen digits.
+std::string Hex(uint64_t value);
 
 // XXH3, 64 bits, seed 0.
 uint64_t Checksum(std::span<const std::byte> bytes);
+inline uint64_t Checksum(const std::string& text) {
+  return Checksum(std::as_bytes(std::span(text)));
+}
 
 // A file is: this header, the payload, the section table, a checksum for each payload block.
 struct FileHeader {

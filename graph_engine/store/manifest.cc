@@ -1,7 +1,6 @@
 #include "graph_engine/store/manifest.h"
 
 #include <cmath>
-#include <iomanip>
 
 #include "base/fail.h"
 #include "base/json.h"
@@ -20,8 +19,6 @@ namespace {
 
 constexpr EnumNames<Partitioner::Kind, 2> kPartitionerNames{{"modulo", "hash"}};
 constexpr int64_t kMaxCount = int64_t{1} << 60;
-
-std::string Hex(uint64_t value) { return Text(std::hex, std::setw(16), std::setfill('0'), value); }
 
 void AddTallies(const std::vector<TypeTally>& tallies, int64_t& total,
                 std::map<TypeId, int64_t>& by_type) {
@@ -47,6 +44,11 @@ Manifest FromJson(const Json& json) {
   json.at("splits").get_to(info.splits);
   info.node_type_names = json.value("node_type_names", info.node_type_names);
   info.edge_type_names = json.value("edge_type_names", info.edge_type_names);
+  if (json.contains("fingerprint")) {
+    manifest.content = {json.at("fingerprint").get<std::string>(),
+                        json.at("symmetric").get<bool>()};
+  }
+  if (json.contains("reversed")) manifest.reversed = json.at("reversed").get<bool>();
   CheckSchema(info.node_features);
   CheckSchema(info.edge_features);
   RequireInRange("the number of shards", std::ssize(json.at("shards")), 1, kMaxShards);
@@ -84,18 +86,23 @@ std::string EncodeManifest(const Manifest& manifest) {
         {{"digest", Hex(entry.digest)}, {"nodes", entry.tallies[0]}, {"edges", entry.tallies[1]}});
   }
   const Partitioner& partitioner = manifest.partitioner;
-  const Json json = {{"partitioner", kPartitionerNames[partitioner.kind]},
-                     {"first_id", partitioner.first_id},
-                     {"last_id", partitioner.Id(partitioner.last_code)},
-                     {"named", manifest.info.named},
-                     {"weighted", manifest.info.weighted},
-                     {"temporal", manifest.info.temporal},
-                     {"node_features", manifest.info.node_features},
-                     {"edge_features", manifest.info.edge_features},
-                     {"node_type_names", manifest.info.node_type_names},
-                     {"edge_type_names", manifest.info.edge_type_names},
-                     {"splits", manifest.info.splits},
-                     {"shards", shards}};
+  Json json = {{"partitioner", kPartitionerNames[partitioner.kind]},
+               {"first_id", partitioner.first_id},
+               {"last_id", partitioner.Id(partitioner.last_code)},
+               {"named", manifest.info.named},
+               {"weighted", manifest.info.weighted},
+               {"temporal", manifest.info.temporal},
+               {"node_features", manifest.info.node_features},
+               {"edge_features", manifest.info.edge_features},
+               {"node_type_names", manifest.info.node_type_names},
+               {"edge_type_names", manifest.info.edge_type_names},
+               {"splits", manifest.info.splits},
+               {"shards", shards}};
+  if (manifest.content) {
+    json["fingerprint"] = manifest.content->fingerprint;
+    json["symmetric"] = manifest.content->symmetric.value_or(false);
+  }
+  if (manifest.reversed) json["reversed"] = *manifest.reversed;
   try {
     return json.dump();
   } catch (const Json::type_error& error) {

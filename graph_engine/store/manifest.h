@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,12 +31,21 @@ struct ShardEntry {
   int64_t Count(Scope scope) const;
 };
 
+// What a pass over all of a graph's content finds. It is the same for any sharding.
+struct ContentSummary {
+  std::string fingerprint;
+  std::optional<bool> symmetric;  // Whether every edge has a reverse of its type, if that is known.
+};
+
 // Everything about a graph that is not in its shards. Servers hand its text to their clients.
 struct Manifest {
   GraphInfo info;
   Partitioner partitioner;
   std::vector<ShardEntry> shards;
   std::string text;
+  // Not every stored graph records these two.
+  std::optional<ContentSummary> content;
+  std::optional<bool> reversed;  // Whether the edges were turned round when they were stored.
 };
 
 // Uses only what cannot be derived: not `text`, nor the identity and counts in `info`.

@@ -9,7 +9,10 @@
 namespace gannet::internal {
 
 StoredFile::StoredFile(const std::filesystem::path& path, std::optional<uint64_t> digest)
-    : path_(path), file_(path) {
+    : path_(path),
+      absolute_path_(absolute(path)),
+      file_(path),
+      modified_ns_(file_.state_when_mapped().modified_ns) {
   ReadHeader();
   if (digest && *digest != header_.digest) Damaged("it belongs to another graph or shard");
   ReadSections();
@@ -77,6 +80,33 @@ void StoredFile::CheckEverything() const {
   if (Checksum(std::as_bytes(std::span(checksums_, header_.blocks()))) != header_.blocks_checksum) {
     Damaged("its list of checksums has a wrong checksum");
   }
+}
+
+bool StoredFile::HasChanged() const {
+  // This also notices the zeros that the guard leaves.
+  if (std::memcmp(file_.data(), &header_, sizeof(header_)) != 0) return true;
+  const FileState& before = file_.state_when_mapped();
+  const std::optional<FileState> now = FileStateAt(absolute_path_);
+  // A file that was renamed or removed stays mapped as it was.
+  if (!now || now->device != before.device || now->inode != before.inode) return false;
+  if (now->size != before.size) return true;
+  if (now->modified_ns == modified_ns_) return false;
+  try {  // Perhaps it was only touched.
+    for (uint64_t block = 0; block < header_.blocks(); ++block) CheckBlock(block);
+    CheckEverything();
+  } catch (const Error&) {
+    return true;
+  }
+  modified_ns_ = now->modified_ns;
+  return false;
+}
+
+void StoredFile::CheckUnchanged() const {
+  if (!changed_ && !HasChanged()) return;
+  changed_ = true;
+  Fail(ErrorCode::kDataLoss, path_,
+       " was overwritten while it was in use; replace a graph by renaming its folder, or with "
+       "gannet import --force, and then open or serve it again");
 }
 
 void StoredFile::Damaged(std::string_view why) const {

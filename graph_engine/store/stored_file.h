@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "base/files.h"
+#include "base/mapping_guard.h"
 #include "graph_engine/store/format.h"
 
 namespace gannet::internal {
@@ -37,15 +38,24 @@ class StoredFile {
 
   void CheckEverything() const;
 
+  // Throws kDataLoss if another program has written other bytes into the file since it was opened.
+  // A block is checked only once, so call this after reading, and before using what was read.
+  void CheckUnchanged() const;
+
   [[noreturn, gnu::cold]] void Damaged(std::string_view why) const;
 
  private:
   void ReadHeader();
   void ReadSections();
   void CheckBlock(uint64_t block) const;
+  bool HasChanged() const;
 
   std::filesystem::path path_;
+  std::filesystem::path absolute_path_;
   MappedFile file_;
+  MappingGuard guard_{file_};
+  mutable std::atomic<int64_t> modified_ns_;  // When the file last had the right bytes.
+  mutable std::atomic<bool> changed_ = false;
   FileHeader header_{};
   std::map<SectionId, SectionEntry> sections_;
   const uint64_t* checksums_ = nullptr;

@@ -3,8 +3,10 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "gannet/adam.h"
 #include "gannet/loader.h"
@@ -43,6 +45,9 @@ struct FitOptions {
   // Called on every worker.
   std::function<void(const Steps& step, const Progress&)> on_step;
   std::function<void(const Epoch& epoch, const Progress&)> on_epoch;
+  // Gives the final scores, named "train", "val" and "test", in place of a pass over the splits'
+  // batches. Every worker calls it once the model has its final weights.
+  std::function<std::map<std::string, Score>()> final_scores;
 };
 
 struct FitResult {
@@ -61,11 +66,13 @@ using BoundBatch = std::function<Loss()>;
 
 template <class Item, class Forward>
 Examples<BoundBatch> Bind(const Examples<Item>& examples, Forward& forward) {
-  return {examples.count, [&](std::span<const int64_t> positions, const RandomKey& key) {
+  return {examples.count,
+          [&](std::span<const int64_t> positions, const RandomKey& key) {
             if (positions.empty()) return BoundBatch([] { return Loss{}; });
             const auto item = std::make_shared<Item>(examples.query(positions, key));
             return BoundBatch([item, &forward] { return forward(*item); });
-          }};
+          },
+          examples.graph};
 }
 
 FitResult FitBound(torch::nn::Module& model, const Splits<BoundBatch>& splits,
@@ -78,10 +85,11 @@ Score EvaluateBound(torch::nn::Module& model, const Examples<BoundBatch>& exampl
 // Trains with Adam. `forward` takes a batch to its Loss; neither it nor the query sees an empty
 // one.
 //
-// The model ends with the weights of its best epoch on the validation examples: by ROC AUC where
-// there is one, else by accuracy, and among equals by loss. Without validation it ends with the
-// last. A loss that is not finite is an error. With a run folder, SIGINT, SIGTERM and a lost worker
-// or server save a checkpoint and throw kUnavailable.
+// The model ends with the weights of its best epoch on the validation examples: by ROC AUC or micro
+// F1 where there is one, else by accuracy, and among equals by loss. Without validation it ends
+// with the last. A loss that is not finite is an error. With a run folder, any other error first
+// saves a checkpoint, and so does a signal that would end the process, which then throws
+// kUnavailable.
 //
 // LibTorch's generator is seeded before each step, so a model that draws from it resumes exactly.
 template <class Item, class Forward>

@@ -42,6 +42,7 @@ struct ConnectOptions {
   std::filesystem::path tls_cert;  // With `tls_key`, for a server that asks for mutual TLS.
   std::filesystem::path tls_key;
   std::filesystem::path token_file;  // Holds the server's bearer token.
+  bool insecure = false;             // Allows the token to leave this machine without TLS.
 };
 
 // How the cache of a connected graph has done since Connect.
@@ -79,6 +80,10 @@ class Graph {
   const FeatureInfo& NodeFeatureInfo(const FeatureKey& feature) const;
   const FeatureInfo& EdgeFeatureInfo(const FeatureKey& feature) const;
   CacheStats cache_stats() const;  // All zeros for a graph in local files.
+
+  // Names the content: nodes, edges, features and splits. It is equal for any sharding. If the
+  // manifest does not hold it, the first call has the shards read all of themselves.
+  const std::string& Fingerprint() const;
 
   // The nodes of a split in ascending order: all of them, or those at the given positions.
   Array<NodeId> Nodes(std::string_view split = kAllNodes) const;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <string>
@@ -91,6 +92,10 @@ struct BuildOptions {
   std::vector<std::string> edge_type_names;
 };
 
+namespace internal {
+class GraphCopier;
+}  // namespace internal
+
 // Writes a stored graph of any size. Nodes, edges and splits may come in any order, and the files
 // are the same. A call that throws kInvalidArgument adds nothing. For one thread at a time.
 class GraphBuilder {
@@ -114,7 +119,10 @@ class GraphBuilder {
   void Finish();
 
  private:
+  friend class internal::GraphCopier;
   struct State;
+  // For a copy: whether the edges that it is given were already turned round, if that is known.
+  void SetReversed(std::optional<bool> reversed);
   template <class Action, class Subject>
   auto Guarded(const Action& action, const Subject& subject);
 

@@ -12,6 +12,14 @@ namespace gannet {
 // How a feature is stored. Dense and sparse ones can each be read in either form.
 enum class FeatureKind : uint8_t { kDense, kSparse, kString };
 
+// A column of the table that a feature came from. A column of vectors is wider than 1.
+struct ColumnInfo {
+  std::string name;
+  int64_t width = 1;
+
+  bool operator==(const ColumnInfo&) const = default;
+};
+
 struct FeatureInfo {
   std::string name;
   FeatureKind kind = FeatureKind::kDense;
@@ -26,6 +34,9 @@ struct FeatureInfo {
   std::string scaling;
   std::vector<float> column_offsets;
   std::vector<float> column_factors;
+  // Empty, or the columns that lie side by side in a row. A run finds them by name in another
+  // graph.
+  std::vector<ColumnInfo> columns;
 
   bool operator==(const FeatureInfo&) const = default;
 };

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <string>
@@ -21,6 +22,8 @@ struct Examples {
   // Makes a batch of some of them, or of none. It is called on background threads, and should take
   // all its randomness from the key, which is the same for every worker's share of a step.
   std::function<Item(std::span<const int64_t> positions, const RandomKey& key)> query;
+  // Where they come from. Fit and Evaluate refuse workers, and Fit a checkpoint, of other content.
+  std::optional<Graph> graph = {};
 };
 
 namespace internal {
@@ -35,7 +38,8 @@ auto NodeExamples(const Graph& graph, const std::string& split, const Query& que
   return Examples<Item>{internal::SplitSize(graph, split),
                         [=](std::span<const int64_t> positions, const RandomKey& key) {
                           return query(graph.NodesAt(split, positions), key);
-                        }};
+                        },
+                        graph};
 }
 
 struct LoaderOptions {

@@ -37,7 +37,9 @@ class Adjacency {
   const at::Tensor& columns() const;  // int32, without the padding
   const at::Tensor& rows() const;     // int32, for each edge
 
-  // The same, with exactly one edge from each row i to column i, as the row's last.
+  // The same, with exactly one edge from each row i to column i, as the row's last. Its edges are
+  // numbered anew, so it takes no padded operands. For a block with edge features, use
+  // TensorBlock::WithSelfLoops, which moves them too.
   Adjacency WithSelfLoops() const;
 
   // Copies through pinned memory on the current stream, without waiting. The result may be used on

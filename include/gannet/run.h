@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -57,6 +58,11 @@ struct RunOptions {
   std::map<std::string, std::string> notes;
   std::vector<std::string> classes;  // Their names, for the report.
   Log log;
+  // The graph that it trains on. Workers, and a resumed run, must have one of the same content. Fit
+  // takes it from the training examples.
+  std::optional<Graph> graph;
+  // Called on worker 0 just before its first checkpoint, to write further files into the folder.
+  std::function<void()> before_first_save;
 };
 
 // A training run's position and its folder: checkpoint.safetensors, metrics.jsonl, TensorBoard
@@ -84,7 +90,8 @@ class Run {
   // Puts them back, if any were kept. Save before it, so that the run can be continued.
   void RestoreKeptWeights();
 
-  // Replaces the checkpoint, whole or not at all, and brings the report up to date.
+  // Replaces the checkpoint, whole or not at all, and brings the report up to date. Weights or an
+  // optimiser that are not finite are an error, and leave the last checkpoint as it is.
   void Save();
   // Writes the model's weights, and the report with these scores, named by their splits.
   void Finish(const std::map<std::string, Score>& scores = {});

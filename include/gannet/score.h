@@ -24,6 +24,8 @@ struct Score {
   std::vector<ClassCounts> classes;
   // Counts by true and predicted class, without the zeros. Empty for several labels a row.
   std::map<std::pair<int64_t, int64_t>, int64_t> confusion;
+  std::optional<double>
+      micro_f1;  // For several labels a row: the F1 of all classes' counts together.
 };
 
 }  // namespace gannet

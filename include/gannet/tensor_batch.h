@@ -25,10 +25,15 @@ struct TensorBlock {
   RandomKey key;       // For Dropout, like `ids`.
   at::Tensor ids;      // Of the batch's nodes.
   at::Tensor degrees;  // Of the batch's nodes in the whole graph, if the query asked for them.
-  at::Tensor edge_features;  // A row for each edge, then padding, if the query asked for them.
+  at::Tensor edge_features;  // A row for each edge, if the query asked for them.
+
+  // With Adjacency::WithSelfLoops, and a row of features for each of its edges. A loop gets the
+  // mean of its row's other edges.
+  TensorBlock WithSelfLoops() const;
 };
 
-// A Batch as tensors, padding included. For another step on the same batch, change `key`.
+// A Batch as tensors, padded except for the edges. For another step on the same batch, change
+// `key`.
 struct TensorBatch {
   BatchShape shape = BatchShape::kBlocks;
   RandomKey key;

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from gannet import _core
 from gannet._errors import require
 from gannet._inputs import integers, texts
-from gannet._types import FeatureInfo, Int64s, SparseRows
+from gannet._types import ColumnInfo, FeatureInfo, Int64s, SparseRows
 
 _NONE = np.empty(0, np.int64)
 _MOST_CLASSES = 1 << 16
@@ -70,6 +70,14 @@ def _sparse(name: str, rows: SparseRows) -> Column:
     return Column(FeatureInfo(name, "sparse", data[0], int(rows.width)), len(offsets) - 1, data)
 
 
+def _named_columns(values: object) -> list[ColumnInfo]:
+    """Those of a data frame. One that was made from an array has only numbers for names."""
+    names = list(getattr(values, "columns", []))
+    if not all(isinstance(name, str) for name in names):
+        return []
+    return [ColumnInfo(name) for name in names]
+
+
 def feature_column(name: str, values: object) -> Column:
     if hasattr(values, "tocsr"):  # One of SciPy's matrices, whose repeated entries add up.
         matrix = values.tocsr(copy=True)
@@ -86,7 +94,8 @@ def feature_column(name: str, values: object) -> Column:
         return Column(FeatureInfo(name, "string", "uint8", 1), len(array), data)
     data = _numbers(what, array)
     width = array.shape[1] if array.ndim == 2 else 1
-    return Column(FeatureInfo(name, "dense", data[0], width), len(array), data)
+    info = FeatureInfo(name, "dense", data[0], width, columns=_named_columns(values))
+    return Column(info, len(array), data)
 
 
 def _numbered(labels: NDArray[Any], classes: Sequence[str] | None) -> tuple[Int64s, list[str]]:

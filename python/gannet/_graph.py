@@ -14,6 +14,7 @@ from gannet._errors import FailedPreconditionError, require
 from gannet._inputs import StrPath, edge_filter, integers, random_key
 from gannet._types import (
     CacheStats,
+    ColumnInfo,
     DrawnEdges,
     FeatureInfo,
     FeatureKey,
@@ -50,12 +51,17 @@ def _connect(addresses: list[str], **options: object) -> _core.Graph:
     return _core.connect(addresses, **options)
 
 
+def _feature(fields: dict[str, Any]) -> FeatureInfo:
+    columns = [ColumnInfo(**column) for column in fields.pop("columns", [])]
+    return FeatureInfo(**fields, columns=columns)
+
+
 def _info(graph: _core.Graph) -> GraphInfo:
     fields = json.loads(graph.info())
     for scope in ("node", "edge"):
         counts, features = f"{scope}s_by_type", f"{scope}_features"
         fields[counts] = {int(key): count for key, count in fields[counts].items()}
-        fields[features] = [FeatureInfo(**feature) for feature in fields[features]]
+        fields[features] = [_feature(feature) for feature in fields[features]]
     return GraphInfo(**fields)
 
 
@@ -109,11 +115,13 @@ class Graph:
         tls_cert: StrPath | None = None,
         tls_key: StrPath | None = None,
         token_file: StrPath | None = None,
+        insecure: bool = False,
         quiet: bool = False,
     ) -> Self:
         """Connects to servers that together hold every shard: a list, or "grpc://a:1,b:2".
 
         `timeout` is in seconds. Waits and failovers are told on standard error, unless `quiet`.
+        A token leaves this machine only under TLS, unless `insecure`.
         """
         listed = addresses.split(",") if isinstance(addresses, str) else addresses
         servers = [address.strip().removeprefix(_SCHEME) for address in listed]
@@ -128,6 +136,7 @@ class Graph:
             tls_cert=_inputs.file(tls_cert),
             tls_key=_inputs.file(tls_key),
             token_file=_inputs.file(token_file),
+            insecure=insecure,
             quiet=quiet,
         )
         return cls._reached(_SCHEME + ",".join(servers), reach)
@@ -162,6 +171,10 @@ class Graph:
     @property
     def info(self) -> GraphInfo:
         return self._open()[1]
+
+    def fingerprint(self) -> str:
+        """Names the content: nodes, edges, features and splits. It is equal for any sharding."""
+        return self._handle.fingerprint()
 
     def node_feature_info(self, feature: FeatureKey) -> FeatureInfo:
         return self.info.node_features[self._handle.feature_number(False, feature)]

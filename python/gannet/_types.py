@@ -60,6 +60,14 @@ class CacheStats:
 
 
 @dataclass(frozen=True)
+class ColumnInfo:
+    """A column of the table that a feature came from. A column of vectors is wider than 1."""
+
+    name: str
+    width: int = 1
+
+
+@dataclass(frozen=True)
 class FeatureInfo:
     name: str
     kind: Literal["dense", "sparse", "string"]
@@ -70,6 +78,7 @@ class FeatureInfo:
     scaling: str = ""
     column_offsets: list[float] = field(default_factory=list)
     column_factors: list[float] = field(default_factory=list)
+    columns: list[ColumnInfo] = field(default_factory=list)  # If they have names.
 
 
 @dataclass(frozen=True)

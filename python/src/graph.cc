@@ -23,7 +23,8 @@ Graph Connect(const std::vector<std::string>& addresses, const py::kwargs& given
       .tls_ca = given["tls_ca"].cast<Path>(),
       .tls_cert = given["tls_cert"].cast<Path>(),
       .tls_key = given["tls_key"].cast<Path>(),
-      .token_file = given["token_file"].cast<Path>()};
+      .token_file = given["token_file"].cast<Path>(),
+      .insecure = given["insecure"].cast<bool>()};
   return Released([&] { return Graph::Connect(addresses, options); });
 }
 
@@ -153,6 +154,7 @@ void BindGraph(py::module_& module) {
   module.def("connect", &Connect);
   type.def("info",
            [](const Graph& graph) { return internal::JsonText(internal::InfoJson(graph.info())); });
+  type.def("fingerprint", &Graph::Fingerprint, py::call_guard<py::gil_scoped_release>());
   type.def("feature_number", [](const Graph& graph, bool of_edges, const FeatureKey& key) {
     const FeatureInfo& found = of_edges ? graph.EdgeFeatureInfo(key) : graph.NodeFeatureInfo(key);
     return &found - (of_edges ? graph.info().edge_features : graph.info().node_features).data();

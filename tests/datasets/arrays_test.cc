@@ -61,8 +61,8 @@ TEST(Arrays, EveryDtypeOrderAndShapeGivesOneGraph) {
       const Files files{{"edges", Npy(edges, type, type[0] == '>')},
                         {"features", Npy({{1, 0}, {2, 3}, {0, 5}}, type, fortran)},
                         {"labels", labels}};
-      EXPECT_EQ(ImportTables(files, {.feature_dtype = DType::kFloat32}).identity(),
-                Expected().identity())
+      EXPECT_EQ(ImportTables(files, {.feature_dtype = DType::kFloat32}).WithoutColumnNames(),
+                Expected().WithoutColumnNames())
           << type;
     }
   }
@@ -93,11 +93,13 @@ TEST(Arrays, TheThreeNpzLayoutsGiveOneGraph) {
                      {"test_masks.npy", mask({{0, 0, 1}, {0, 0, 1}})}};
   pyg.insert(masks.begin(), masks.end());
   sparse.insert(masks.begin(), masks.end());
-  EXPECT_EQ(ImportFile("g.npz", Packed(pyg, "zip", nullptr, "zip:compression=store")).identity(),
-            Expected().identity());
-  EXPECT_EQ(ImportFile("g.npz", Packed(sparse, "zip")).identity(), Expected().identity());
-  EXPECT_EQ(ImportFile("g.npz", Packed(yandex, "zip"), {.split_index = 1}).identity(),
-            Expected().identity());
+  EXPECT_EQ(ImportFile("g.npz", Packed(pyg, "zip", nullptr, "zip:compression=store"))
+                .WithoutColumnNames(),
+            Expected().WithoutColumnNames());
+  EXPECT_EQ(ImportFile("g.npz", Packed(sparse, "zip")).WithoutColumnNames(),
+            Expected().WithoutColumnNames());
+  EXPECT_EQ(ImportFile("g.npz", Packed(yandex, "zip"), {.split_index = 1}).WithoutColumnNames(),
+            Expected().WithoutColumnNames());
   EXPECT_THAT(ImportFile("g.npz", Packed(yandex, "zip")).Split("train"), ElementsAre("1"));
   EXPECT_TRUE(Refused([&] { ImportFile("g.npz", Packed(yandex, "zip"), {.split_index = 2}); },
                       {"2 splits"}));
@@ -160,10 +162,11 @@ TEST(Layouts, OgbAndDglFoldersAndArchivesGiveOneGraph) {
   ogb.insert(splits.begin(), splits.end());
   binary.insert(splits.begin(), splits.end());
   for (const Files& files : {ogb, binary, dgl}) {
-    EXPECT_EQ(ImportPath(Folder(files)).identity(), Expected().identity());
-    EXPECT_EQ(ImportFile("set.zip", Packed(files, "zip")).identity(), Expected().identity());
-    EXPECT_EQ(ImportFile("set.tgz", Packed(files, "ustar", "gzip")).identity(),
-              Expected().identity());
+    EXPECT_EQ(ImportPath(Folder(files)).WithoutColumnNames(), Expected().WithoutColumnNames());
+    EXPECT_EQ(ImportFile("set.zip", Packed(files, "zip")).WithoutColumnNames(),
+              Expected().WithoutColumnNames());
+    EXPECT_EQ(ImportFile("set.tgz", Packed(files, "ustar", "gzip")).WithoutColumnNames(),
+              Expected().WithoutColumnNames());
   }
   ogb["set/raw/edge-feat.csv.gz"] = Gzipped("1,2\n3,4\n5,6\n");
   std::vector<float> row(2);

@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "base/files.h"
+#include "base/temporary_folder.h"
 #include "datasets/import/assembly.h"
 #include "datasets/import/readers.h"
 #include "gannet/graph.h"

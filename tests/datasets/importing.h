@@ -7,6 +7,7 @@
 #include <string>
 
 #include "datasets/import/import.h"
+#include "graph_engine/query/engine.h"
 #include "tests/support/helpers.h"
 
 namespace gannet::test {
@@ -64,6 +65,14 @@ struct Imported {
   }
   Names Split(const char* name) const { return graph.Names(graph.Nodes(name)); }
   const Names& classes() const { return graph.NodeFeatureInfo("label").classes; }
+
+  // Like the identity, but equal for tables whose columns have other names, or none.
+  std::string WithoutColumnNames() const {
+    internal::Manifest manifest = internal::Engine::Of(graph).manifest();
+    manifest.content.reset();
+    for (FeatureInfo& feature : manifest.info.node_features) feature.columns.clear();
+    return internal::EncodeManifest(manifest);
+  }
 };
 
 inline Imported ImportPath(const fs::path& path, ImportOptions options = {}) {

@@ -93,7 +93,7 @@ TEST(Tables, EveryWayOfGivingNodesGivesOneGraph) {
     SCOPED_TRACE(files.begin()->second);
     files["edges"] = edges;
     const Imported imported = ImportTables(files);
-    EXPECT_EQ(imported.identity(), expected.identity()) << imported.summary;
+    EXPECT_EQ(imported.WithoutColumnNames(), expected.WithoutColumnNames()) << imported.summary;
   }
 }
 

@@ -71,7 +71,7 @@ TEST(Commands, GenerateImportInfoAndVerify) {
             Json({50, 3, 4, Graph::Open(first).info().edges}));
   EXPECT_EQ(info["splits"]["val"], Graph::Open(first).Nodes("val").size());
   EXPECT_EQ(Gannet({"verify", second}).output, "ok\n");
-  fs::resize_file(second / "shard-0002.gannet", 100);
+  Write(second / "shard-0002.gannet", Read(second / "shard-0002.gannet").substr(0, 100));
   EXPECT_TRUE(Refuses(1, "truncated", {"verify", second}));
 }
 

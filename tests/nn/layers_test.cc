@@ -222,6 +222,40 @@ TEST(AttentionLayers, DoNotDoubleASelfLoop) {
   EXPECT_EQ(OnlyOutput(v2, v2->weight_neighbor, graph), 3);
 }
 
+// Each edge's one feature is 10 times its source plus its target.
+TensorBlock BlockWithEdgeFeatures(const std::vector<NodePair>& edges) {
+  const fs::path folder = NewPath();
+  GraphBuilder builder(folder, {.node_features = {{"features"}}, .edge_features = {{"features"}}});
+  for (const NodeId node : {0, 1, 2}) builder.AddNode({.id = node});
+  for (const auto& [source, target] : edges) {
+    const std::array value{10 * source + target};
+    builder.AddEdge({.source = source,
+                     .target = target,
+                     .features = std::array{FeatureValue::Numbers(0, value)}});
+  }
+  builder.Finish();
+  const GATQueryOptions options{
+      .label = {}, .hops = 1, .capacity = Capacity{2, 3, 16}, .edge_features = "features"};
+  return Query(Graph::Open(folder), options, {0, 1}).Layer(0, 1);
+}
+
+TEST(SelfLoops, EdgeFeaturesFollowTheirEdgesOrAreRefused) {
+  const auto values = [](const TensorBlock& block) {
+    const at::Tensor flat = block.edge_features.cpu().flatten();
+    return std::vector(flat.data_ptr<float>(), flat.data_ptr<float>() + flat.numel());
+  };
+  const TensorBlock block = BlockWithEdgeFeatures({{0, 1}, {0, 2}, {1, 2}});
+  EXPECT_THAT(values(block.WithSelfLoops()), ElementsAre(1, 2, 1.5, 12, 12));
+  EXPECT_TRUE(Fails(ErrorCode::kInvalidArgument, "TensorBlock::WithSelfLoops",
+                    [&] { EdgeSoftmax(block.adjacency.WithSelfLoops(), block.edge_features); }));
+
+  // Here the loops only move, so the number of edges stays.
+  const TensorBlock looped = BlockWithEdgeFeatures({{0, 0}, {0, 2}, {1, 1}, {1, 2}});
+  EXPECT_THAT(values(looped.WithSelfLoops()), ElementsAre(2, 2, 12, 12));
+  EXPECT_TRUE(Fails(ErrorCode::kInvalidArgument, "TensorBlock::WithSelfLoops",
+                    [&] { looped.adjacency.WithSelfLoops(); }));
+}
+
 TEST(GcnConv, UsesTheWholeGraphsDegreesInEitherShapeOfBatch) {
   const Graph path = WithValues({{0, 1}, {1, 0}, {1, 2}, {2, 1}, {2, 3}, {3, 2}}, {1, 2, 3, 4});
   const GcnConv conv(GcnConvOptions{.in_features = 1, .out_features = 1});

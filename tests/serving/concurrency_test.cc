@@ -11,6 +11,7 @@
 
 #include "base/files.h"
 #include "base/parallel.h"
+#include "base/temporary_folder.h"
 #include "gannet/blocks.h"
 #include "gannet/graph_builder.h"
 #include "gannet/server.h"

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "base/files.h"
+#include "base/temporary_folder.h"
 #include "gannet/graph_builder.h"
 #include "protocol/feature_codec.h"
 #include "protocol/limits.h"

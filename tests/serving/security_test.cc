@@ -70,6 +70,15 @@ TEST(Token, OnlyTheRightOneIsAnsweredAndNoneIsLogged) {
   EXPECT_FALSE(lines.Has("secret"));
 }
 
+TEST(Token, LeavesTheMachineUnencryptedOnlyWhenThatIsAskedFor) {
+  const fs::path token = FileWith("secret");
+  const ServerProcess server(Store({{0, 1}}), "0", "127.0.0.1:0", {"--token-file", token});
+  // It is not a loopback address, although the kernel leads it there.
+  const std::string graph = "grpc://0.0.0.0" + server.address.substr(server.address.find(':'));
+  EXPECT_TRUE(Refuses(2, "--insecure", {"info", graph, "--token-file", token}));
+  EXPECT_EQ(Gannet({"info", graph, "--token-file", token, "--insecure"}).status, 0);
+}
+
 TEST(Tls, AClientAcceptsOnlyATrustedCertificateForTheHost) {
   const fs::path folder = Store({{0, 1}});
   const Identity authority;

@@ -1,11 +1,13 @@
 #include "tests/support/helpers.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <set>
 #include <utility>
 
 #include "base/files.h"
+#include "base/temporary_folder.h"
 
 // NOLINTBEGIN(concurrency-mt-unsafe): tests change the environment on their main thread alone.
 namespace gannet::test {
@@ -53,6 +55,18 @@ void Write(const fs::path& file, const std::string& content) {
   fs::create_directories(file.parent_path());
   fs::remove(file);
   std::ofstream(file, std::ios::binary) << content;
+}
+
+void Overwrite(const fs::path& file, const std::string& content) {
+  fs::permissions(file, fs::perms::owner_write, fs::perm_options::add);
+  std::ofstream(file, std::ios::binary) << content;
+}
+
+std::vector<std::string> NamesIn(const fs::path& folder) {
+  std::vector<std::string> names;
+  for (const fs::path& path : fs::directory_iterator(folder)) names.push_back(path.filename());
+  std::ranges::sort(names);
+  return names;
 }
 
 fs::path Samples() {

@@ -63,6 +63,16 @@ auto Vector(const Range& range) {
 std::string Read(const fs::path& file);
 void Write(const fs::path& file, const std::string& content);
 
+// As chmod takes it.
+inline int ModeOf(const fs::path& path) { return static_cast<int>(fs::status(path).permissions()); }
+inline void SetMode(const fs::path& path, int mode) {
+  fs::permissions(path, static_cast<fs::perms>(mode));
+}
+// Writes into the file that is there, as cp does.
+void Overwrite(const fs::path& file, const std::string& content);
+// In byte order.
+std::vector<std::string> NamesIn(const fs::path& folder);
+
 // The folder of public sample data that GANNET_SAMPLES names, or else empty.
 fs::path Samples();
 #define SKIP_WITHOUT_SAMPLES() \

@@ -18,6 +18,13 @@ inline internal::Process::Result Gannet(Arguments arguments) {
   return internal::Process(arguments, {.merge_errors = true}).Finish(kPatience);
 }
 
+// The same from a shell, after these commands.
+inline internal::Process::Result GannetAfter(const std::string& commands, Arguments arguments) {
+  arguments.insert(arguments.begin(),
+                   {"bash", "-c", commands + R"(; exec "$0" "$@")", GANNET_PROGRAM});
+  return internal::Process(arguments, {.merge_errors = true}).Finish(kPatience);
+}
+
 inline std::string LastLine(std::string output) {
   if (output.ends_with('\n')) output.pop_back();
   return output.substr(output.rfind('\n') + 1);

@@ -217,6 +217,36 @@ TEST(Fit, ResumesBitForBitAfterAnyStep) {
   }
 }
 
+TEST(Fit, SavesOnAnyErrorAndResumesOnlyOnTheSameGraph) {
+  const fs::path run = NewPath();
+  const auto fit = [&](const Graph& graph, int calls) {
+    Model model(0);
+    Examples<Points> examples = PointsOf(8);
+    examples.graph = graph;
+    const auto loss = [&](const Points& points) {
+      if (model.calls == calls) throw Error(ErrorCode::kInternal, "the user's own");
+      return model.LossOf(points);
+    };
+    Fit(model, Splits{examples}, loss, {}, {.epochs = 9, .run = {run, ExistingRun::kResume}});
+    return model.calls;
+  };
+  EXPECT_TRUE(Fails(ErrorCode::kInternal, "the user's own", [&] { fit(Make({{0, 1}}), 5); }));
+  EXPECT_TRUE(
+      Fails(ErrorCode::kFailedPrecondition, "cannot resume", [&] { fit(Make({{1, 0}}), -1); }));
+  EXPECT_EQ(fit(Make({{0, 1}}, 2), -1), 4 + 1);  // The steps that were left, and the final score.
+}
+
+TEST(Run, KeepsItsLastCheckpointWhenTheWeightsAreNotFinite) {
+  const fs::path folder = NewPath();
+  Model model(0);
+  gannet::Run run(model, {}, {}, {folder});
+  run.Save();
+  const std::string saved = Read(folder / "checkpoint.safetensors");
+  model.first.detach().fill_(NAN);
+  EXPECT_TRUE(Fails(ErrorCode::kFailedPrecondition, "overflowed", [&] { run.Save(); }));
+  EXPECT_TRUE(Read(folder / "checkpoint.safetensors") == saved);
+}
+
 TEST(Fit, TakesALossThatIsNotAClassifiers) {
   Model model(0);
   const auto squares = [&](const Points& points) {

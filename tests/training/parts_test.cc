@@ -175,17 +175,20 @@ TEST(Layerwise, ComputesEachEdgeOnceALayerInBoundedPieces) {
     for (const NodeId other : graph.Neighbors(Ids{node}).targets) sum += expected(other, layer - 1);
     return sum;
   };
-  const fs::path scratch = NewPath();
   int64_t rows = 0;
-  InferByLayer(graph, config, apply, {.scratch = scratch, .piece_values = 20},
-               [&](const internal::LayerPiece& piece) {
-                 for (int64_t row = 0; row < piece.rows; ++row, ++rows) {
-                   EXPECT_EQ(piece.output.values[row], expected(piece.nodes[row], piece.layer));
-                 }
-               });
+  const auto check = [&](const internal::LayerPiece& piece) {
+    for (int64_t row = 0; row < piece.rows; ++row, ++rows) {
+      EXPECT_EQ(piece.output.values[row], expected(piece.nodes[row], piece.layer));
+    }
+  };
+  InferByLayer(graph, config, apply, {.piece_values = 20}, check);
   EXPECT_EQ(rows, 3 * graph.info().nodes);
   EXPECT_EQ(edges, 3 * graph.info().edges);
-  EXPECT_TRUE(fs::is_empty(scratch));
+
+  // The last third has no edge to the rest, so no layer needs another node.
+  rows = 0;
+  InferByLayer(graph, config, apply, {.splits = {"test"}, .piece_values = 20}, check);
+  EXPECT_EQ(rows, graph.info().nodes);
 }
 
 }  // namespace

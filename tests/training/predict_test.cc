@@ -1,5 +1,7 @@
 // `gannet predict` and `gannet eval`, on the graph of the run and on others.
 
+#include <csignal>
+
 #include "tests/training/support.h"
 
 namespace gannet::test {
@@ -7,29 +9,47 @@ namespace {
 
 using testing::StartsWith;
 
-fs::path Trained(const fs::path& graph, const Arguments& flags = {}) {
-  fs::path run = NewPath();
-  Result(Arguments{"train", graph, "-o", run, "--epochs", "30"} + flags);
-  return run;
+TEST(SamePredictions, FailsOnTwoEmptyFiles) {
+  EXPECT_FALSE(SamePredictions(CsvFile(""), CsvFile("")));
 }
 
-fs::path Predicted(const fs::path& run, const fs::path& graph, const Arguments& flags = {},
-                   const char* ending = ".jsonl") {
-  fs::path file = NewPath().concat(ending);
-  const auto result = Gannet(Arguments{"predict", run, graph, "-o", file} + flags);
-  EXPECT_EQ(result.status, 0) << result.output;
-  return file;
-}
-
-void ExpectSamePredictions(const fs::path& got, const fs::path& expected) {
-  const std::vector<Json> ours = JsonLines(got);
-  const std::vector<Json> theirs = JsonLines(expected);
-  ASSERT_EQ(ours.size(), theirs.size());
-  for (size_t row = 0; row < ours.size(); ++row) {
-    for (const auto& [name, share] : theirs[row]["probabilities"].items()) {
-      ASSERT_NEAR(ours[row]["probabilities"][name], share, 1e-5) << ours[row];
-    }
+// The mean cross entropy of a Village's test nodes, from their predictions.
+double LossOfPredictions(const fs::path& run, const Village& village, const fs::path& graph) {
+  const std::vector<Json> rows = JsonLines(Predicted(run, graph, {"--split", "test"}));
+  EXPECT_EQ(rows.size(), 30U);
+  double loss = 0;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    EXPECT_EQ(rows[i]["id"], 560 + 10 * i);
+    EXPECT_EQ(rows[i]["probability"],
+              rows[i]["probabilities"][rows[i]["class"].get<std::string>()]);
+    loss -= std::log(rows[i]["probabilities"][village.classes[i % 3]].get<double>()) / 30;
   }
+  return loss;
+}
+
+TEST(Predict, GivesTheScoresOfTrainAndEvalAfterSampling) {
+  const Village village;
+  const fs::path graph = village.Store();
+  const fs::path run = NewPath();
+  const Json result = Result({"train", graph, "-o", run, "--epochs", "3", "--fanouts", "1,1",
+                              "--batch-size", "8", "--workers", "2"});
+  EXPECT_EQ(Result({"eval", run, graph})["loss"], result["test_loss"]);
+  EXPECT_NEAR(LossOfPredictions(run, village, graph), result["test_loss"], 1e-6);
+}
+
+TEST(Predict, GivesTheTutorialsScoresOnADirectedGraph) {
+  const fs::path graph = Village{}.Store();
+  for (const char* model : {"gat", "gcn", "sage"}) {
+    // A step's loss is taken before the step, so it is that of the run that is one step shorter.
+    const Arguments train{"train", graph, "--recipe", "tutorial", "--model", model, "--epochs"};
+    const fs::path longer = NewPath();
+    Result(train + Arguments{"4", "-o", longer});
+    EXPECT_NEAR(Result(train + Arguments{"3"})["train_loss"],
+                JsonLines(longer / "metrics.jsonl").at(3)["loss"], 1e-6)
+        << model;
+  }
+  EXPECT_TRUE(
+      Refuses(2, "--undirected", {"train", graph, "--recipe", "tutorial", "--workers", "2"}));
 }
 
 TEST(Predict, LayerByLayerGivesTheLossOfEvalForEveryModel) {
@@ -40,16 +60,13 @@ TEST(Predict, LayerByLayerGivesTheLossOfEvalForEveryModel) {
     const Json result = Result({"train", graph, "-o", run, "--epochs", "8", "--model", model,
                                 "--layers", "3", "--layer-norm"});
     EXPECT_GT(result["test_accuracy"], 0.9) << model;
-    const std::vector<Json> rows = JsonLines(Predicted(run, graph, {"--split", "test"}));
-    ASSERT_EQ(rows.size(), 30U);
-    double loss = 0;
-    for (int i = 0; i < 30; ++i) {
-      EXPECT_EQ(rows[i]["id"], 560 + 10 * i);
-      EXPECT_EQ(rows[i]["probability"],
-                rows[i]["probabilities"][rows[i]["class"].get<std::string>()]);
-      loss -= std::log(rows[i]["probabilities"][village.classes[i % 3]].get<double>()) / 30;
-    }
+    const double loss = LossOfPredictions(run, village, graph);
     EXPECT_NEAR(loss, result["test_loss"], 1e-5) << model;
+    // Between epochs, the validation is done batch by batch.
+    EXPECT_NEAR(
+        JsonLines(run / "metrics.jsonl").at(result["best_epoch"].get<int>() - 1)["val_loss"],
+        result["val_loss"], 1e-5)
+        << model;
   }
 }
 
@@ -97,19 +114,19 @@ TEST(Predict, AppliesTheRunsScalingToAnotherGraphOrRefuses) {
   other.column_offsets = {0, 0, 0, 0};
   other.column_factors = {5, 4, 3, 2};
   const fs::path raw = Village{.labels = false, .splits = {}}.Store();
-  ExpectSamePredictions(Predicted(run, raw), expected);
-  ExpectSamePredictions(Predicted(run, Village{.features = other}.Store()), expected);
+  EXPECT_TRUE(SamePredictions(Predicted(run, raw), expected));
+  EXPECT_TRUE(SamePredictions(Predicted(run, Village{.features = other}.Store()), expected));
 
   const fs::path shares =
       Village{.features = {.name = "features", .width = 4, .scaling = "row-sum"}}.Store();
   const fs::path run_on_shares = Trained(shares);
-  ExpectSamePredictions(Predicted(run_on_shares, Village{.features = other}.Store()),
-                        Predicted(run_on_shares, shares));
+  EXPECT_TRUE(SamePredictions(Predicted(run_on_shares, Village{.features = other}.Store()),
+                              Predicted(run_on_shares, shares)));
 
   const fs::path folder = NewPath();
   EXPECT_TRUE(Refuses(1, "has 4 features (scaling: row-sum)",
                       {"predict", run, shares, "-o", folder / "out"}));
-  EXPECT_TRUE(fs::is_empty(folder));
+  EXPECT_FALSE(fs::exists(folder));
 }
 
 TEST(Eval, MatchesClassesByName) {
@@ -123,9 +140,9 @@ TEST(Eval, MatchesClassesByName) {
          Village{.multi_label = several, .unlabelled_every = 5, .reverse_classes = true}.Store()});
     EXPECT_EQ(other["loss"], result["test_loss"]);
     EXPECT_EQ(other["nodes"], 24);
-    EXPECT_TRUE(
-        Refuses(1, "has the class \"z\"",
-                {"eval", run, Village{.classes = {"a", "z"}, .multi_label = several}.Store()}));
+    EXPECT_TRUE(Refuses(
+        1, R"(has the class "\x1b[2Jz")",
+        {"eval", run, Village{.classes = {"a", "\x1b[2Jz"}, .multi_label = several}.Store()}));
     if (several) {
       EXPECT_THAT(Lines(Read(Predicted(run, graph, {}, ".csv")))[2], StartsWith("-30,\"b;c\","));
     }
@@ -143,13 +160,77 @@ TEST(Predict, UsersNamesStayTextInSpreadsheetsAndInTheReport) {
       ElementsAre("id,class,probability,p_=1+1,p_<b title='x'>&", StartsWith("'+cmd,'=1+1,"),
                   StartsWith("-2,<b"), StartsWith("007,"), StartsWith("'@sum(a1),"),
                   StartsWith("\"a,\"\"b\"\"\","), StartsWith("\xc3\xa9\xff,")));
-  const std::vector<Json> rows = JsonLines(Predicted(run, graph));
+  EXPECT_TRUE(Refuses(1, "not UTF-8", {"predict", run, graph, "-o", NewPath().concat(".jsonl")}));
+  const std::vector<Json> rows = JsonLines(Predicted(run, graph, {"--split", "train"}));
   EXPECT_EQ(rows.at(0)["id"], "+cmd");
   EXPECT_EQ(rows.at(0)["class"], "=1+1");
 
   const std::string page = Read(run / "report.html");
   EXPECT_THAT(page, HasSubstr("&#60;b title=&#39;x&#39;&#62;&#38;"));
   EXPECT_THAT(page, testing::Not(HasSubstr("<b title")));
+}
+
+TEST(Predict, DifferentNamesStayDifferentInCsv) {
+  const Village village{.nodes = 18, .classes = {"a", "b;c", "d\\"}, .multi_label = true};
+  const fs::path graph = village.Store();
+  const auto sets = Gannet({"predict", Trained(graph), graph, "-o", "-", "--no-probabilities"});
+  EXPECT_THAT(Lines(sets.output),
+              testing::IsSupersetOf({"id,classes", R"(-40,"a;b\;c")", R"(-30,"b\;c;d\\")"}));
+  EXPECT_THAT(sets.output, HasSubstr("escaped the names in 18 cells"));
+
+  const fs::path named =
+      Village{.nodes = 6, .classes = {"a", "b"}, .names = {"''=1", "'=1", "'x", "=1", "x", "y"}}
+          .Store();
+  std::vector<std::string> ids;
+  for (const std::string& line : Lines(Read(Predicted(Trained(named), named, {}, ".csv")))) {
+    ids.push_back(line.substr(0, line.find(',')));
+  }
+  EXPECT_THAT(ids, ElementsAre("id", "'''=1", "''=1", "'x", "'=1", "x", "y"));
+}
+
+TEST(Predict, ReplacesNoInputAndKeepsTheModeOfWhatItReplaces) {
+  const fs::path graph = Village{}.Store();
+  const fs::path run = Trained(graph);
+  const fs::path link = NewPath();
+  fs::create_symlink(run / "checkpoint.safetensors", link);
+  for (const fs::path& input : {graph / "shard-0000.gannet", run / "weights.safetensors", link}) {
+    const std::string before = Read(input);
+    EXPECT_TRUE(Refuses(2, "choose another", {"predict", run, graph, "-o", input, "--force"}));
+    EXPECT_TRUE(Read(input) == before);
+  }
+  const fs::path file = CsvFile("old");
+  SetMode(file, 0600);
+  EXPECT_EQ(Gannet({"predict", run, graph, "-o", file, "--force"}).status, 0);
+  EXPECT_EQ(Lines(Read(file)).size(), 91U);
+  EXPECT_EQ(ModeOf(file), 0600);
+}
+
+// The attention goes to a pipe, which fills and holds the command until it is read.
+Arguments HeldPrediction(const fs::path& output) {
+  const fs::path graph = Generated();
+  return {GANNET_PROGRAM, "predict", Trained(graph), graph, "-o", output, "--attention", "-"};
+}
+
+TEST(Predict, DoesNotReplaceAFileThatCameMeanwhile) {
+  const fs::path output = NewPath() / "out.csv";
+  Process slow(HeldPrediction(output), {.merge_errors = true});
+  AwaitLine(slow, "layer 1 of 2");
+  Write(output, "the other's");
+  const auto result = slow.Finish(kPatience);
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(LastLine(result.output), HasSubstr("replace it with --force"));
+  EXPECT_EQ(Read(output), "the other's");
+}
+
+TEST(Predict, LeavesNothingForGoodWhenItIsKilled) {
+  const fs::path output = NewPath() / "out.csv";
+  const Arguments command = HeldPrediction(output);
+  Process killed(command, {.merge_errors = true});
+  AwaitLine(killed, "layer 1 of 2");
+  killed.Signal(SIGKILL);
+  killed.Finish(kPatience);
+  EXPECT_EQ(Process(command, {.merge_errors = true}).Finish(kPatience).status, 0);
+  EXPECT_THAT(NamesIn(output.parent_path()), ElementsAre("out.csv"));
 }
 
 }  // namespace

@@ -86,6 +86,50 @@ std::vector<Json> JsonLines(const fs::path& file) {
 
 std::string Weights(const fs::path& run) { return Read(run / "weights.safetensors"); }
 
+fs::path Imported(const Arguments& arguments) {
+  fs::path folder = NewPath();
+  const auto result = Gannet(Arguments{"import", "-o", folder} + arguments);
+  EXPECT_EQ(result.status, 0) << result.output;
+  return folder;
+}
+
+fs::path Trained(const fs::path& graph, const Arguments& flags) {
+  fs::path run = NewPath();
+  Result(Arguments{"train", graph, "-o", run, "--epochs", "30"} + flags);
+  return run;
+}
+
+fs::path Predicted(const fs::path& run, const fs::path& graph, const Arguments& flags,
+                   const char* ending) {
+  fs::path file = NewPath().concat(ending);
+  const auto result = Gannet(Arguments{"predict", run, graph, "-o", file} + flags);
+  EXPECT_EQ(result.status, 0) << result.output;
+  return file;
+}
+
+testing::AssertionResult SamePredictions(const fs::path& got, const fs::path& expected) {
+  const std::vector<Json> ours = JsonLines(got);
+  const std::vector<Json> theirs = JsonLines(expected);
+  if (ours.empty() || ours.size() != theirs.size()) {
+    return testing::AssertionFailure() << ours.size() << " rows and " << theirs.size();
+  }
+  for (size_t row = 0; row < ours.size(); ++row) {
+    for (const auto& [name, share] : theirs[row].at("probabilities").items()) {
+      if (std::abs(ours[row].at("probabilities").at(name).get<double>() - share.get<double>()) >
+          1e-5) {
+        return testing::AssertionFailure() << ours[row] << " and " << theirs[row];
+      }
+    }
+  }
+  return testing::AssertionSuccess();
+}
+
+fs::path CsvFile(const std::string& text) {
+  fs::path file = NewPath().concat(".csv");
+  Write(file, text);
+  return file;
+}
+
 fs::path Generated(int64_t features) {
   fs::path folder = NewPath();
   GenerateGraph(folder, {.nodes = 1200, .edges = 16000, .features = features, .classes = 3});

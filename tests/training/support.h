@@ -24,6 +24,19 @@ std::vector<std::string> Lines(const std::string& text);
 std::vector<Json> JsonLines(const fs::path& file);
 std::string Weights(const fs::path& run);
 
+// `gannet import` with these arguments. Returns the new graph.
+fs::path Imported(const Arguments& arguments);
+// A run of 30 epochs.
+fs::path Trained(const fs::path& graph, const Arguments& flags = {});
+fs::path Predicted(const fs::path& run, const fs::path& graph, const Arguments& flags = {},
+                   const char* ending = ".jsonl");
+// Succeeds if two files of JSON Lines have rows, and in each the same probabilities.
+testing::AssertionResult SamePredictions(const fs::path& got, const fs::path& expected);
+
+// A file in tests/data/cases.
+inline fs::path Case(const std::string& path) { return GANNET_TEST_DATA "/cases/" + path; }
+fs::path CsvFile(const std::string& text);
+
 // 1,200 nodes in 3 classes, of which about half train.
 fs::path Generated(int64_t features = 40);
 

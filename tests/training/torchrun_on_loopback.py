@@ -21,7 +21,7 @@ def main() -> None:
                 is_master=True,
                 wait_for_workers=False,
                 multi_tenant=True,
-                use_libuv=False,  # Older versions of that server take no socket.
+                use_libuv=False,  # The libuv server of PyTorch 2.7 takes no socket.
                 master_listen_fd=socket.create_server(address).detach(),
             )
         )

@@ -60,7 +60,7 @@ TEST(Train, TheTutorialGivesOnlyATrainingFigure) {
   EXPECT_FALSE(Result({"eval", run, "cora", "--split", "test"}).contains("test_accuracy"));
 }
 
-TEST(Train, ItsServersEndWhenItIsKilled) {
+TEST(Train, ItsServersAnswerNobodyElseAndEndWhenItIsKilled) {
   internal::Process trainer({GANNET_PROGRAM, "train", Generated(), "--shards", "2", "--patience",
                              "0", "--epochs", "100000"},
                             {.merge_errors = true});
@@ -68,6 +68,7 @@ TEST(Train, ItsServersEndWhenItIsKilled) {
   while (!line.starts_with("started")) line = trainer.ReadLine(kPatience).value_or("started");
   const std::string address = line.substr(line.rfind(' ') + 1);
   ASSERT_THAT(address, testing::StartsWith("127.0.0.1:"));
+  EXPECT_TRUE(Refuses(1, "needs a token", {"info", "grpc://" + address}));
   trainer.Signal(SIGKILL);
   // The servers share its standard error, so this returns only when they are gone too.
   EXPECT_EQ(trainer.Finish(kPatience).status, 128 + SIGKILL);
@@ -101,6 +102,48 @@ TEST(Train, EachMistakeGivesOneMessage) {
   EXPECT_TRUE(Refuses(1, "it ends within", {"eval", run, graph}));
 }
 
+TEST(Train, RefusesLabelsThatAreAllAlike) {
+  const fs::path graph = Imported({"--edges", Case("one-class/edges.csv"), "--nodes",
+                                   Case("one-class/nodes.csv"), "--undirected"});
+  EXPECT_TRUE(Refuses(1, "--label-column", {"train", graph}));
+}
+
+TEST(Train, PicksTheEpochOfSeveralLabelsByMicroF1) {
+  const Json result = Result({"train", Imported({"--edges", Case("multilabel-score/edges.csv"),
+                                                 "--nodes", Case("multilabel-score/nodes.csv"),
+                                                 "--undirected", "--label-separator", "|"})});
+  EXPECT_GT(result["test_macro_f1"], 0.15);  // Giving no class at all has the best accuracy, and 0.
+  EXPECT_GT(result["test_micro_f1"], 0.15);
+}
+
+TEST(Train, NamesWhatMadeADeepModelOverflowAndSavesNothingOfIt) {
+  const fs::path run = NewPath();
+  EXPECT_TRUE(Refuses(1, "lower --dropout or --layers",
+                      {"train", Generated(), "--recipe", "paper", "--layers", "40", "-o", run}));
+  EXPECT_THAT(NamesIn(run), IsEmpty());
+}
+
+TEST(Train, NamesTheLimitThatItMeets) {
+  const fs::path graph = Generated();
+  const auto message = [&](const std::string& limit, const Arguments& flags) {
+    const auto result =
+        GannetAfter("ulimit " + limit, Arguments{"train", graph, "--epochs", "1"} + flags);
+    EXPECT_EQ(result.status, 1) << result.output;
+    return LastLine(result.output);
+  };
+  EXPECT_THAT(message("-v 5000000", {"--hidden", "65536", "--heads", "1", "--layers", "4"}),
+              testing::AllOf(HasSubstr("weights and needs 3"), HasSubstr("may use 5.1 GB")));
+  EXPECT_THAT(message("-f 10", {"-o", NewPath()}), HasSubstr("File too large"));
+  EXPECT_TRUE(Refuses(2, "64 heads of 65536 make a layer wider than the limit of 65536",
+                      {"train", graph, "--hidden", "65536", "--heads", "64"}));
+}
+
+TEST(Train, TimesItsOwnStartAndOnlyWhenAsked) {
+  const Arguments train{"train", Village{}.Store(), "--epochs", "1"};
+  EXPECT_THAT(Gannet(train).output, testing::Not(HasSubstr("came up")));
+  EXPECT_THAT(Gannet(train + Arguments{"--timings"}).output, HasSubstr("came up"));
+}
+
 TEST(Train, ChoosesItsDefaultsToSuitTheGraph) {
   const auto log = [](const fs::path& graph) {
     const auto result = Gannet({"train", graph, "--epochs", "1"});
@@ -113,6 +156,9 @@ TEST(Train, ChoosesItsDefaultsToSuitTheGraph) {
   const fs::path large = NewPath();
   GenerateGraph(large, {.nodes = 50'001, .edges = 1000, .features = 2, .classes = 3});
   EXPECT_THAT(log(large), HasSubstr("batches of 1024, fanouts 15, 10"));
+  const fs::path many_classes = NewPath();
+  GenerateGraph(many_classes, {.nodes = 8000, .edges = 1000, .features = 2, .classes = 7000});
+  EXPECT_THAT(log(many_classes), HasSubstr("batches of 1024"));
 
   const Json only_train = Result({"train", Village{.splits = {"train"}}.Store()});
   EXPECT_EQ(only_train["epochs"], 200);
@@ -129,7 +175,8 @@ TEST(Checkpoint, ASignalSavesAndResumingEndsAsIfNothingHadHappened) {
                         "--dropout",    "0.3", "--patience", "0"};
   const fs::path run = NewPath();
   Process trainer(
-      Arguments{GANNET_PROGRAM, "train", graph, "-o", run, "--epochs", "1000000"} + flags,
+      Arguments{GANNET_PROGRAM, "train", graph, "-o", run, "--epochs", "1000000", "--timings"} +
+          flags,
       {.merge_errors = true});
   AwaitLine(trainer, "came up");
   trainer.Signal(SIGSTOP);
@@ -167,6 +214,26 @@ TEST(Checkpoint, OfVersionOneEvaluatesAndResumes) {
   const std::vector<Json> metrics = JsonLines(run / "metrics.jsonl");
   ASSERT_EQ(metrics.size(), 6U);
   EXPECT_NEAR(metrics[5]["loss"], 0.601159, 1e-5);  // That of six epochs without a stop.
+}
+
+TEST(Checkpoint, OfVersionOneKnowsItsGraphByItsValidationLoss) {
+  const fs::path graph = GANNET_TEST_DATA "/graph-v1/columns";
+  const fs::path run = NewPath();
+  fs::copy(GANNET_TEST_DATA "/run-v1-validated", run);
+  const Arguments tables{"--edges", Case("column-order/edges.csv"), "--nodes",
+                         Case("column-order/nodes.csv"), "--undirected"};
+  for (const fs::path& same : {graph, Imported(tables)}) {
+    EXPECT_NEAR(Result({"eval", run, same})["loss"], 0.118726, 1e-5);
+  }
+  const fs::path other_split = Imported(tables + Arguments{"--seed", "1"});
+  EXPECT_TRUE(Refuses(1, "--resume on the run's own graph", {"eval", run, other_split}));
+  EXPECT_TRUE(Refuses(1, "cannot resume", {"train", other_split, "-o", run, "--resume"}));
+  EXPECT_EQ(JsonLines(Predicted(run, other_split)).size(), 40U);
+
+  EXPECT_EQ(Result({"train", graph, "-o", run, "--resume"})["steps"], 3);
+  EXPECT_EQ(Result({"eval", run, other_split, "--split", "all"})["nodes"], 16);
+  const fs::path directed = Imported({tables.begin(), tables.end() - 1});
+  EXPECT_TRUE(Refuses(1, "--undirected", {"eval", run, directed}));
 }
 
 TEST(Report, TensorBoardReadsEachEpochOnceAndThePageStandsAlone) {

@@ -15,8 +15,8 @@ using testing::DoubleNear;
 using testing::Pointwise;
 
 Arguments Sampled(const std::string& graph, const fs::path& run, int epochs) {
-  return {"train",      graph, "-o",        run,   "--epochs",  Text(epochs),
-          "--patience", "0",   "--fanouts", "5,3", "--dropout", "0.3"};
+  return {"train", graph,       "-o",  run,         "--epochs", Text(epochs), "--patience",
+          "0",     "--fanouts", "5,3", "--dropout", "0.3",      "--timings"};
 }
 
 Arguments Endless(const fs::path& run) {
@@ -161,6 +161,20 @@ TEST(Workers, ThatWereGivenDifferentFlagsAllRefuse) {
   for (Process& task : tasks) {
     EXPECT_THAT(task.Finish(kPatience).output,
                 HasSubstr("workers 0 and 1 have different settings"));
+  }
+}
+
+TEST(Workers, OnGraphsOfOneSizeWithOtherLabelsAllRefuse) {
+  const std::array graphs{Village{}.Store(), Village{.unlabelled_every = 50}.Store()};
+  const std::string port = FreePort();
+  std::deque<Process> tasks;
+  for (int task = 0; task < 2; ++task) {
+    tasks.emplace_back(Arguments{GANNET_PROGRAM, "train", graphs[task]}, Srun(task, 2, port));
+  }
+  for (Process& task : tasks) {
+    const auto [status, output] = task.Finish(kPatience);
+    EXPECT_EQ(status, 1);
+    EXPECT_THAT(output, HasSubstr("workers 0 and 1 have different graphs"));
   }
 }
 

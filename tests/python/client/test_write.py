@@ -153,3 +153,16 @@ def test_a_graph_is_replaced_only_by_force_and_damage_is_found(path):
     shard.write_bytes(shard.read_bytes()[:-1])
     with pytest.raises(gannet.DataLossError):
         gannet.verify_graph(path)
+
+
+def test_a_frames_column_names_are_part_of_the_content(tmp_path):
+    def written(name, features, shards=1):
+        given = {"nodes": [0, 1], "node_features": {"features": features}, "shards": shards}
+        return gannet.write_graph(tmp_path / name, [0], [1], **given)
+
+    frame = pd.DataFrame({"age": [1.0, 2.0], "spend": [3.0, 4.0]})
+    named, plain = written("named", frame), written("plain", frame.to_numpy())
+    columns = [gannet.ColumnInfo("age"), gannet.ColumnInfo("spend")]
+    assert named.node_feature_info("features").columns == columns
+    assert plain.node_feature_info("features").columns == []
+    assert plain.fingerprint() != named.fingerprint() == written("two", frame, 2).fingerprint()

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+
+#include "base/temporary_folder.h"
+
+// How a new graph reaches its folder.
+namespace gannet::internal {
+
+// Throws unless a graph may be written there. Replacing removes all that the folder holds, so that
+// must be a stored graph and nothing else.
+void CheckTarget(const std::filesystem::path& folder, bool force);
+
+// A hidden folder for the files of a new graph. A target that exists keeps its permissions.
+class DraftGraph {
+ public:
+  DraftGraph(std::filesystem::path target, bool force);
+
+  const std::filesystem::path& path() const { return path_; }
+
+  // The graph appears whole or not at all.
+  void Publish() const;
+
+ private:
+  void MoveIntoEmptyTarget() const;
+  void ReplaceTarget() const;
+  void PutTargetsFolderBack() const;
+
+  std::filesystem::path target_;
+  bool force_;
+  bool inside_target_;
+  TemporaryFolder staging_;
+  std::filesystem::path path_;
+};
+
+}  // namespace gannet::internal

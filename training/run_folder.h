@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+
+// The files of a run folder. docs/runs.md specifies them.
+namespace gannet::internal {
+
+inline constexpr const char* kCheckpointFile = "checkpoint.safetensors";
+inline constexpr const char* kWeightsFile = "weights.safetensors";
+inline constexpr const char* kTrainingDataFile = "training-data.safetensors";
+inline constexpr const char* kMetricsFile = "metrics.jsonl";
+inline constexpr const char* kReportFile = "report.html";
+
+// In the metadata of each of a run's safetensors files.
+inline constexpr const char* kRunKey = "gannet_run";
+
+// Whether the folder has any of the files above. If one of them was not written by a run, it is
+// someone's own work, and this throws kAlreadyExists.
+bool HoldsRun(const std::filesystem::path& folder);
+
+// Whether `path` is, or would become, one of that run's files.
+bool IsFileOfRun(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+}  // namespace gannet::internal
