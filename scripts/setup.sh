@@ -77,6 +77,17 @@ unpack_wheels() {
   done
 }
 
+# Sets `draft` to a folder that goes when this subshell ends. It waits for any other download, and
+# then removes the drafts of those that were killed.
+new_draft() {
+  mkdir -p "$cache"
+  exec 9>"$cache/torch.lock"
+  flock 9
+  rm -rf "$cache"/.torch-??????
+  draft=$(mktemp -d "$cache/.torch-XXXXXX")
+  trap 'rm -rf "$draft"' EXIT
+}
+
 # The wheels are unpacked, not installed, and appear in the cache whole or not at all.
 install_libtorch() {
   [[ -f $libtorch/lib/libtorch_cpu.so ]] && return
@@ -84,10 +95,9 @@ install_libtorch() {
   local folder
   folder=$(dirname "$libtorch")
   say "downloading LibTorch $torch_version with pip (550 MB) into $folder"
-  mkdir -p "$cache"
   (
-    draft=$(mktemp -d "$cache/.torch-XXXXXX")
-    trap 'rm -rf "$draft"' EXIT
+    new_draft
+    [[ ! -f $libtorch/lib/libtorch_cpu.so ]] || exit 0
     unpack_wheels "$draft" \
       'torch/include/* torch/lib/libtorch_cpu.so torch/lib/libc10.so torch/lib/libgomp*' \
       "${cpu_wheels[@]}"
@@ -102,8 +112,8 @@ install_libtorch_cuda() {
   [[ -z ${GANNET_LIBTORCH:-} ]] || die "GANNET_LIBTORCH has no lib/libtorch_cuda.so: $libtorch"
   say "downloading LibTorch's CUDA libraries with pip (2.4 GB); GANNET_CUDA=OFF builds without them"
   (
-    draft=$(mktemp -d "$cache/.torch-XXXXXX")
-    trap 'rm -rf "$draft"' EXIT
+    new_draft
+    [[ ! -f $libtorch/lib/libtorch_cuda.so ]] || exit 0
     unpack_wheels "$draft" 'torch/lib/lib*_cuda.so torch/lib/lib*_nv*.so' "${cuda_wheels[@]}"
     mv "$draft/files/torch/lib/libtorch_cuda.so" "$draft"
     cp -rlf "$draft/files/." "$(dirname "$libtorch")"
