@@ -16,7 +16,7 @@ from harness import (
     peer_sides,
     stored_graph,
 )
-from training import start_up
+from training import busy, start_up
 
 # From each peer's name in peers.py to its environment.
 MODELS = {"pyg-csr": "pyg", "pyg-bag": "pyg", "dgl-bag": "dgl"}
@@ -70,6 +70,7 @@ CASES: dict[str, Case] = {
     # Its work is the seeds and the loss reached.
     "minibatch-step": partial(beside_peers, "minibatch-step", LARGE, MINIBATCHES, 0.25),
     "two-workers": two_workers,
+    "busy-process": busy.beside_a_busy_process,
     "flat-memory": flat_memory,
     "start-up-graph": start_up.by_graph,
     "start-up-workers": start_up.by_workers,
