@@ -1,12 +1,33 @@
+# What both programs share.
 gannet_library(cli
-  SOURCES command_line.cc graph_argument.cc
+  SOURCES common/command_line.cc common/doctor.cc common/graph_argument.cc
   PUBLIC gannet_client gannet_datasets CLI11::CLI11
-  PRIVATE gRPC::gpr)
+  PRIVATE gRPC::grpc++)
 target_compile_definitions(gannet_cli PRIVATE GANNET_VERSION="${PROJECT_VERSION}")
 
-add_executable(gannet main.cc import.cc info.cc query.cc query_flags.cc serve.cc)
+add_executable(gannet
+  import.cc gannet/info.cc gannet/main.cc gannet/query.cc gannet/query_flags.cc gannet/serve.cc
+  launch/hand_over.cc)
 target_link_libraries(gannet PRIVATE gannet_cli gannet_server gannet_options)
+gannet_unity(gannet)
+gannet_cold(gannet_cli gannet)
 
-gannet_cold_sources(command_line.cc import.cc main.cc query_flags.cc serve.cc)
+# `gannet` knows which LibTorch the trainer was built with, to explain a failure to load another.
+set(torch_bytes 0)
+if(GANNET_NN)
+  file(SIZE ${torch_cpu_library} torch_bytes)
+endif()
+target_compile_definitions(gannet PRIVATE GANNET_LIBTORCH_FILE="${torch_cpu_library}"
+  GANNET_LIBTORCH_BYTES=${torch_bytes} GANNET_LIBTORCH_VERSION="${torch_version}")
 
-add_subdirectory(train)
+if(GANNET_NN)
+  add_executable(gannet-train
+    launch/local_servers.cc launch/local_workers.cc
+    trainer/main.cc trainer/predict.cc trainer/progress_bar.cc trainer/train.cc trainer/worker.cc)
+  target_link_libraries(gannet-train PRIVATE gannet_cli gannet_training gannet_options)
+  gannet_unity(gannet-train)
+  gannet_cold(gannet-train)
+  if(TARGET gannet_cuda)
+    add_dependencies(gannet-train gannet_cuda)
+  endif()
+endif()

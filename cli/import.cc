@@ -9,8 +9,8 @@
 
 #include "base/clock.h"
 #include "base/quoted.h"
-#include "cli/command_line.h"
-#include "cli/commands.h"
+#include "cli/common/command_line.h"
+#include "cli/gannet/commands.h"
 #include "datasets/catalog.h"
 #include "datasets/import/import.h"
 #include "graph_engine/build/reshard.h"

@@ -1,5 +1,6 @@
-# What users link and install: gannet::graph, gannet::nn, the programs and the public headers. The
-# libraries are shared, so that a user's project needs none of gRPC's headers or CMake files.
+# What users link and install: gannet::graph, gannet::layers, gannet::nn, the programs and the public
+# headers. The libraries are shared, so that a user's project needs none of gRPC's headers or CMake
+# files.
 include(CMakePackageConfigHelpers)
 set(package_folder lib/cmake/Gannet)
 
@@ -28,14 +29,18 @@ function(gannet_public_library name)
   install(EXPORT ${name} NAMESPACE gannet:: DESTINATION ${package_folder})
 endfunction()
 
-gannet_public_library(graph OF base graph_engine datasets proto protocol handlers server client)
+# A process has one pool of buffers and threads, which the graph and the layers share.
+gannet_public_library(core OF base)
+gannet_public_library(graph
+  OF graph_engine datasets proto protocol handlers server client PUBLIC gannet_core)
 install(TARGETS gannet RUNTIME DESTINATION bin)
 if(GANNET_NN)
-  gannet_public_library(nn OF cpu_kernels ops models training PUBLIC gannet_graph gannet_libtorch)
+  gannet_public_library(layers OF cpu_kernels ops models PUBLIC gannet_core gannet_libtorch)
+  gannet_public_library(nn OF tensorboard training PUBLIC gannet_graph gannet_layers)
   install(TARGETS gannet-train RUNTIME DESTINATION bin)
 endif()
 if(TARGET gannet_cuda)
-  add_dependencies(gannet_nn gannet_cuda)
+  add_dependencies(gannet_layers gannet_cuda)
   install(TARGETS gannet_cuda LIBRARY DESTINATION lib)
 endif()
 

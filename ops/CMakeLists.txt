@@ -11,6 +11,8 @@ gannet_library(cpu_kernels
     cpu/matmul.cc
     cpu/node_passes.cc
   PRIVATE hwy::hwy)
+# Highway includes each of these files again for every instruction set.
+set_target_properties(gannet_cpu_kernels PROPERTIES UNITY_BUILD OFF)
 target_compile_definitions(gannet_cpu_kernels PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
 target_compile_options(gannet_cpu_kernels PRIVATE $<$<CONFIG:Release>:-O3>)
 
@@ -20,6 +22,7 @@ gannet_library(ops
     adjacency.cc
     attention.cc
     cpu/operators.cc
+    cpu_device.cc
     cuda_library.cc
     dispatch.cc
     edge_operators.cc
@@ -29,7 +32,7 @@ gannet_library(ops
     plan.cc
   PUBLIC gannet_libtorch
   PRIVATE gannet_base gannet_cpu_kernels gannet_openmp ${CMAKE_DL_LIBS})
-gannet_cold_sources(dispatch.cc)
+set_source_files_properties(cpu_device.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TARGET gannet_libtorch_cuda)
   add_subdirectory(cuda)

@@ -1,11 +1,12 @@
 #include "ops/cuda_library.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <filesystem>
-#include <system_error>
 
 #include "base/fail.h"
+#include "base/files.h"
 #include "gannet/cuda.h"
 
 namespace gannet {
@@ -38,12 +39,20 @@ std::string WhyNotLoaded() {
               "; it needs LibTorch's CUDA libraries, of the version that it was built with");
 }
 
+// Beside the shared library that holds this code or, if a program holds it, in ../lib. Otherwise
+// the loader looks for it.
+std::filesystem::path WhereItLies() {
+  Dl_info symbol{};
+  link_map* holder = nullptr;
+  dladdr1(kLibrary, &symbol, reinterpret_cast<void**>(&holder), RTLD_DL_LINKMAP);
+  const std::filesystem::path shared = holder != nullptr ? holder->l_name : "";
+  const std::filesystem::path folder =
+      shared.empty() ? Resolve("/proc/self/exe").parent_path() / "../lib" : shared.parent_path();
+  return Exists(folder / kLibrary) ? folder / kLibrary : kLibrary;
+}
+
 Library Load() {
-  std::error_code ignored;
-  const std::filesystem::path beside =
-      std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / "../lib" / kLibrary;
-  const bool is_beside = beside.is_absolute() && std::filesystem::exists(beside, ignored);
-  void* handle = dlopen(is_beside ? beside.c_str() : kLibrary, RTLD_LAZY);
+  void* handle = dlopen(WhereItLies().c_str(), RTLD_LAZY);
   if (handle == nullptr) return {nullptr, {.problem = WhyNotLoaded()}};
   RegisterForCuda(*Find<decltype(gannet_cuda_operators)>(handle, "gannet_cuda_operators")());
   Library library{handle, {.loaded = true}};

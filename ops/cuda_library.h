@@ -16,10 +16,6 @@ int gannet_cuda_devices(std::string* problem);
 
 void RegisterForCuda(const Operators& operators);
 
-// For tests: from now on, tensors on the CPU go to these operators, and take all the paths that
-// tensors on a CUDA device take.
-void ImitateCuda(const Operators& operators);
-
 // Throws kFailedPrecondition unless the library is loaded and has it. No device is needed.
 void* CudaSymbol(const char* name);
 

@@ -3,7 +3,6 @@
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <torch/library.h>
 
-#include <atomic>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -77,11 +76,9 @@ Operators Define() {
     library.impl(name, c10::DispatchKey::Autograd, torch::CppFunction::makeFallthrough());
     PointAtDispatcher<kMember>(operators.*kMember, name);
   });
-  Register(c10::DispatchKey::CPU, CpuOperators());
+  Register(c10::DispatchKey::CPU, OperatorsForCpu());
   return operators;
 }
-
-std::atomic<bool> imitating_cuda = false;
 
 }  // namespace
 
@@ -94,13 +91,5 @@ void RegisterForCuda(const Operators& operators) {
   Dispatch();
   Register(c10::DispatchKey::CUDA, operators);
 }
-
-void ImitateCuda(const Operators& operators) {
-  Dispatch();
-  Register(c10::DispatchKey::CPU, operators);
-  imitating_cuda = true;
-}
-
-bool TakesCudaPaths(at::Device device) { return !device.is_cpu() || imitating_cuda; }
 
 }  // namespace gannet::internal

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "ops/cpu_device.h"
 #include "ops/params.h"
 
 namespace gannet::internal {
@@ -57,11 +58,6 @@ enum GatTensor : uint8_t {
 
 // Each of these goes through the dispatcher, to the operands' device.
 const Operators& Dispatch();
-
-const Operators& CpuOperators();
-
-// Whether the steps that are fused on the CPU alone must be composed, and graphs need a Plan.
-bool TakesCudaPaths(at::Device device);
 
 // From the dispatcher's arguments to a kernel's.
 

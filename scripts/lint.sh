@@ -16,7 +16,7 @@ lint() {
   local sources=('*.cc')
   if [[ $cuda == OFF ]]; then sources+=(':!:*/cuda/*'); fi
   if (($# > 0)); then printf '%s\0' "$@"; else project_files "${sources[@]}"; fi |
-    xargs -0 -n 1 -P "$jobs" clang-tidy-22 -p build --quiet --extra-arg=-fno-caret-diagnostics \
+    xargs -0 -n 1 -P "$jobs" clang-tidy-22 -p build/plain --quiet --extra-arg=-fno-caret-diagnostics \
       --extra-arg=-Wno-ignored-optimization-argument
   say "lint passed"
 }

@@ -23,7 +23,7 @@ MODELS = {"pyg-csr": "pyg", "pyg-bag": "pyg", "dgl-bag": "dgl"}
 MINIBATCHES = {"pyg": "pyg", "dgl": "dgl"}
 SAMPLERS = {"pyg-lib": "pyg", "graphbolt": "dgl"}
 
-AS_GANNET_SETS = {"GOMP_SPINCOUNT": "5000"}  # For its trainer; see cli/train/hand_over.cc.
+AS_GANNET_SETS = {"GOMP_SPINCOUNT": "5000"}  # For its trainer; see cli/launch/hand_over.cc.
 
 
 def gannet(programs: Path, title: str, case: str, graph: Path) -> Side:

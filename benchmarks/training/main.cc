@@ -12,7 +12,7 @@
 #include "base/json.h"
 #include "base/publish.h"
 #include "gannet/blocks.h"
-#include "training/trainer.h"
+#include "training/trainer/trainer.h"
 
 namespace gannet {
 namespace {

@@ -1,5 +1,7 @@
 // The dispatcher's operators on the CPU: they allocate the outputs, and share rows among threads.
 
+#include "ops/cpu/operators.h"
+
 #include <ATen/Parallel.h>
 
 #include <algorithm>

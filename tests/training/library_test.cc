@@ -10,8 +10,8 @@
 #include "gannet/fit.h"
 #include "gannet/ops.h"
 #include "tests/support/programs.h"
-#include "training/rendezvous.h"
-#include "training/run_record.h"
+#include "training/distributed/rendezvous.h"
+#include "training/run/run_record.h"
 
 namespace gannet::test {
 namespace {

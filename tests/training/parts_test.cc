@@ -7,9 +7,9 @@
 
 #include "gannet/loader.h"
 #include "tests/training/support.h"
-#include "training/launch.h"
-#include "training/layerwise.h"
-#include "training/tally.h"
+#include "training/distributed/launch_variables.h"
+#include "training/inference/layerwise.h"
+#include "training/metrics/tally.h"
 
 namespace gannet::test {
 namespace {

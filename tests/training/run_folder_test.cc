@@ -3,7 +3,7 @@
 #include <csignal>
 
 #include "tests/training/support.h"
-#include "training/run_record.h"
+#include "training/run/run_record.h"
 
 namespace gannet::test {
 namespace {

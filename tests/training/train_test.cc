@@ -4,7 +4,7 @@
 
 #include "gannet/datasets.h"
 #include "tests/training/support.h"
-#include "training/finding.h"
+#include "training/doctor/library_versions.h"
 
 namespace gannet::test {
 namespace {

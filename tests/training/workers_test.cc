@@ -6,7 +6,7 @@
 #include <deque>
 
 #include "tests/training/support.h"
-#include "training/launch.h"
+#include "training/distributed/launch_variables.h"
 
 namespace gannet::test {
 namespace {
@@ -41,7 +41,7 @@ std::vector<pid_t> AwaitWorkers(Process& launcher, int count) {
 }
 
 std::string FreePort() {
-  const internal::Listener listener = internal::ListenOnLoopback("127.0.0.1", 0);
+  const internal::ListeningSocket listener = internal::ListenOnLoopback("127.0.0.1", 0);
   close(listener.descriptor);
   return Text(listener.port);
 }

@@ -2,6 +2,7 @@
 // catches what it claims to.
 
 #include "tests/nn/cuda/emulator.h"
+#include "ops/cpu_device.h"
 
 #include <numeric>
 #include <vector>
@@ -16,15 +17,14 @@ extern "C" const char* __asan_default_options() {
   return "malloc_fill_byte=255:max_malloc_fill_size=1000000000:detect_leaks=0";
 }
 
+// In place of the library's: tensors on the CPU go to the CUDA operators, and take all their paths.
+const gannet::internal::Operators& gannet::internal::OperatorsForCpu() {
+  return *gannet_cuda_operators();
+}
+bool gannet::internal::TakesCudaPaths(c10::Device /*device*/) { return true; }
+
 namespace gannet::internal::cuda {
 namespace {
-
-struct Emulation : testing::Environment {
-  void SetUp() override { ImitateCuda(*gannet_cuda_operators()); }
-};
-
-[[maybe_unused]] const auto* const emulation =  // NOLINT(bugprone-throwing-static-initialization)
-    testing::AddGlobalTestEnvironment(new Emulation);
 
 testing::AssertionResult Refused(const std::string& text, void (*kernel)()) {
   return test::Fails(ErrorCode::kInternal, text, [&] { Launch("test", kernel, kBlock); });

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <c10/core/Device.h>
+
+// What tensors on the CPU get. The two are alone in their object file, so that a program which
+// defines both itself, as the CUDA emulator does, links its own.
+namespace gannet::internal {
+
+struct Operators;
+
+const Operators& OperatorsForCpu();
+
+// Whether the steps that are fused on the CPU alone must be composed, and graphs need a Plan.
+bool TakesCudaPaths(c10::Device device);
+
+}  // namespace gannet::internal

@@ -1,0 +1,261 @@
+#include "training/inference/layerwise.h"
+
+#include <algorithm>
+#include <deque>
+#include <optional>
+
+#include "base/fail.h"
+#include "base/memory_limit.h"
+#include "base/temporary_folder.h"
+#include "gannet/graph_builder.h"
+#include "gannet/loader.h"
+#include "graph_engine/build/scratch.h"
+#include "graph_engine/query/split_reader.h"
+#include "training/inputs/input_adapter.h"
+
+namespace gannet::internal {
+namespace {
+
+using Nodes = std::span<const NodeId>;
+
+constexpr size_t kNodesInAPiece = 8192;
+
+template <class Action>
+void ForEachRun(Nodes nodes, const Action& action) {
+  for (size_t first = 0; first < nodes.size(); first += kNodesInAPiece) {
+    action(nodes.subspan(first, std::min(kNodesInAPiece, nodes.size() - first)));
+  }
+}
+
+// Nodes in ascending order.
+class NodeList {
+ public:
+  NodeList(Scratch& scratch, int64_t capacity) : table_(scratch, capacity) {}
+
+  void Append(Nodes more) {
+    std::ranges::copy(more, table_.begin() + size_);
+    size_ += more.size();
+  }
+  void SortAndMerge() {
+    std::sort(table_.begin(), table_.begin() + size_);
+    size_ = std::unique(table_.begin(), table_.begin() + size_) - table_.begin();
+  }
+  Nodes nodes() const { return {table_.data(), size_}; }
+
+ private:
+  Table<NodeId> table_;
+  size_t size_ = 0;
+};
+
+// A layer's output: a row of numbers for each of some nodes.
+class RowStore {
+ public:
+  RowStore(Scratch& scratch, Nodes nodes, int64_t width)
+      : nodes_(nodes), width_(width), rows_(scratch, nodes.size() * width) {}
+
+  int64_t width() const { return width_; }
+
+  // In the order of the nodes.
+  void Append(std::span<const std::byte> rows) {
+    std::ranges::copy(rows, reinterpret_cast<std::byte*>(rows_.data()) + filled_bytes_);
+    filled_bytes_ += rows.size();
+  }
+
+  Array<float> Read(Nodes wanted) const {
+    const auto distance = [&](NodeId id) {
+      return static_cast<uint64_t>(id) - static_cast<uint64_t>(nodes_.front());
+    };
+    const bool without_gaps = distance(nodes_.back()) + 1 == nodes_.size();
+    Array<float> rows(wanted.size() * width_);
+    for (size_t i = 0; i < wanted.size(); ++i) {
+      const size_t place = without_gaps
+                               ? distance(wanted[i])
+                               : std::ranges::lower_bound(nodes_, wanted[i]) - nodes_.begin();
+      if (place >= nodes_.size())
+        Fail(ErrorCode::kDataLoss, "the graph does not list node ", wanted[i]);
+      std::copy_n(&rows_[place * width_], width_, &rows[i * width_]);
+    }
+    return rows;
+  }
+
+ private:
+  Nodes nodes_;
+  int64_t width_;
+  Table<float> rows_;
+  size_t filled_bytes_ = 0;
+};
+
+// The edges that a batch in the subgraph shape has, for the whole graph.
+Graph WithReversesAndLoops(const Graph& graph, const std::filesystem::path& scratch) {
+  const TemporaryFolder folder(scratch);
+  GraphBuilder builder(folder.path() / "graph", {.rules = {.undirected = true}});
+  for (SplitReader reader(graph, kAllNodes, kNodesInAPiece); reader.Next();) {
+    const NeighborRows rows = graph.Neighbors(reader.nodes());
+    for (int64_t row = 0; row < rows.rows(); ++row) {
+      const NodeId node = reader.nodes()[row];
+      builder.AddNode({.id = node});
+      builder.AddEdge({node, node});
+      for (const NodeId target : rows.Row(row)) builder.AddEdge({node, target});
+    }
+  }
+  builder.Finish();
+  return Graph::Open(folder.path() / "graph");
+}
+
+class Inference {
+ public:
+  Inference(const Graph& graph, const TrainConfig& config, const LayerFunction& apply,
+            const InferenceOptions& options, const std::function<void(const LayerPiece&)>& take)
+      : graph_(graph),
+        config_(config),
+        apply_(apply),
+        options_(options),
+        take_(take),
+        adapter_(config, graph),
+        edges_(config.subgraph ? WithReversesAndLoops(graph, options.scratch) : graph),
+        scratch_(options.scratch, MemoryLimit() / 2 / options.workers.size()) {}
+
+  void Run() {
+    std::vector<Nodes> targets;
+    for (const std::string& split : options_.splits) targets.push_back(List(split));
+    if (std::ranges::all_of(targets, &Nodes::empty)) return;
+
+    const int64_t last = config_.layers() - 1;
+    std::vector<Nodes> rows(last);
+    for (int64_t layer = last - 1; layer >= 0; --layer) {
+      rows[layer] = layer + 1 == last ? WithNeighbors(targets) : WithNeighbors({rows[layer + 1]});
+    }
+    for (int64_t layer = 0; layer < last; ++layer) ComputeHiddenLayer(layer, rows[layer]);
+    for (size_t i = 0; i < targets.size(); ++i) ComputeLastLayer(options_.splits[i], targets[i]);
+  }
+
+ private:
+  Nodes List(const std::string& split) {
+    NodeList& list = lists_.emplace_back(scratch_, SplitSize(graph_, split));
+    for (SplitReader reader(graph_, split); reader.Next();) list.Append(reader.nodes());
+    return list.nodes();
+  }
+
+  // Or all nodes, where finding these would save little.
+  Nodes WithNeighbors(const std::vector<Nodes>& sets) {
+    const int64_t all = graph_.info().nodes;
+    if (sets.size() == 1 && std::ssize(sets[0]) == all) return sets[0];
+    int64_t most = 0;
+    for (const Nodes nodes : sets) {
+      ForEachRun(nodes, [&](Nodes run) {
+        for (const int64_t degree : edges_.Degrees(run)) most += degree + 1;
+      });
+    }
+    if (options_.attention || most >= all) return List(std::string(kAllNodes));
+    NodeList& list = lists_.emplace_back(scratch_, most);
+    for (const Nodes nodes : sets) {
+      list.Append(nodes);
+      for (const Nodes piece : Pieces(nodes)) list.Append(edges_.Neighbors(piece).targets);
+    }
+    list.SortAndMerge();
+    return list.nodes();
+  }
+
+  // Runs of nodes that have few enough edges together, or are one node.
+  std::vector<Nodes> Pieces(Nodes nodes) const {
+    const bool dense = adapter_.form() == FeatureForm::kDense;
+    const int64_t widest =
+        std::max({dense ? config_.features.width : 1, config_.HiddenWidth(),
+                  config_.edge_features.width, std::ssize(config_.label.classes)});
+    const int64_t most_edges = options_.piece_values / widest;
+    std::vector<Nodes> pieces;
+    ForEachRun(nodes, [&](Nodes run) {
+      const Array<int64_t> degrees = edges_.Degrees(run);
+      for (size_t begin = 0, end = 0; begin < run.size(); begin = end) {
+        int64_t edges = degrees[end++] + 1;
+        while (end < run.size() && (edges += degrees[end] + 1) <= most_edges) ++end;
+        pieces.push_back(run.subspan(begin, end - begin));
+      }
+    });
+    return pieces;
+  }
+
+  // The first layer reads the graph's features, and the others the output of the layer before.
+  Batch Neighborhood(Nodes rows) const {
+    BlockOptions options{.fanouts = {kAllNeighbors}};
+    if (config_.UsesEdgeFeatures()) options.edge_features = {config_.edge_features.name};
+    Blocks found = SampleBlocks(edges_, rows, options);
+    Batch batch{.num_seeds = std::ssize(rows),
+                .num_nodes = std::ssize(found.nodes),
+                .nodes = std::move(found.nodes),
+                .blocks = std::move(found.blocks),
+                .edge_feature_width = config_.UsesEdgeFeatures() ? config_.edge_features.width : 0};
+    if (config_.model == "gcn") batch.degrees = graph_.Degrees(batch.nodes);
+    adapter_.AdaptEdges(batch);
+    if (before_) {
+      batch.feature_width = before_->width();
+      batch.features = before_->Read(batch.nodes);
+      return batch;
+    }
+    const std::string& features = config_.features.name;
+    if (adapter_.form() == FeatureForm::kSparse) {
+      graph_.ReadNodeFeatures(batch.nodes, {{features, &batch.sparse_features.emplace()}});
+    } else {
+      batch.features = graph_.NodeFeatures(batch.nodes, features);
+    }
+    adapter_.AdaptNodes(batch);
+    return batch;
+  }
+
+  LayerPiece Compute(int64_t layer, Nodes rows) const {
+    Batch batch = Neighborhood(rows);
+    LayerPiece piece{.layer = layer, .rows = std::ssize(rows), .nodes = batch.nodes};
+    piece.output = apply_(layer, std::move(batch), options_.attention);
+    return piece;
+  }
+
+  // After each round of pieces, every worker gets the rows of all.
+  void ComputeHiddenLayer(int64_t layer, Nodes nodes) {
+    const Workers& workers = options_.workers;
+    const std::vector<Nodes> pieces = Pieces(nodes);
+    RowStore store(scratch_, nodes, config_.HiddenWidth());
+    for (size_t round = 0; round < pieces.size(); round += workers.size()) {
+      std::string mine;
+      if (const size_t i = round + workers.rank(); i < pieces.size()) {
+        const LayerPiece piece = Compute(layer, pieces[i]);
+        const Array<float>& values = piece.output.values;
+        mine.assign(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
+        take_(piece);
+      }
+      for (const std::string& rows : workers.Gather(mine))
+        store.Append(std::as_bytes(std::span(rows)));
+    }
+    before_ = std::move(store);
+  }
+
+  void ComputeLastLayer(const std::string& split, Nodes nodes) const {
+    const std::vector<Nodes> pieces = Pieces(nodes);
+    for (size_t i = options_.workers.rank(); i < pieces.size(); i += options_.workers.size()) {
+      LayerPiece piece = Compute(config_.layers() - 1, pieces[i]);
+      piece.split = split;
+      if (before_) piece.inputs = before_->Read(pieces[i]);
+      take_(piece);
+    }
+  }
+
+  const Graph& graph_;
+  const TrainConfig& config_;
+  const LayerFunction& apply_;
+  const InferenceOptions& options_;
+  const std::function<void(const LayerPiece&)>& take_;
+  InputAdapter adapter_;
+  Graph edges_;  // Along which nodes gather.
+  Scratch scratch_;
+  std::deque<NodeList> lists_;
+  std::optional<RowStore> before_;
+};
+
+}  // namespace
+
+void InferByLayer(const Graph& graph, const TrainConfig& config, const LayerFunction& apply,
+                  const InferenceOptions& options,
+                  const std::function<void(const LayerPiece&)>& take) {
+  Inference(graph, config, apply, options, take).Run();
+}
+
+}  // namespace gannet::internal

@@ -1,0 +1,182 @@
+#include "training/inputs/input_adapter.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <string_view>
+
+#include "base/fail.h"
+#include "base/quoted.h"
+#include "training/inputs/column_match.h"
+
+namespace gannet::internal {
+namespace {
+
+// stored = (source - offset) * factor
+std::pair<double, double> OffsetAndFactor(const FeatureInfo& feature, int64_t column) {
+  if (feature.scaling != "column") return {0, 1};
+  return {feature.column_offsets.at(column), feature.column_factors.at(column)};
+}
+
+bool IsAffine(const FeatureInfo& feature) {
+  return feature.scaling.empty() || feature.scaling == "column";
+}
+
+std::string Describe(const char* what, const FeatureInfo& feature) {
+  return Text(feature.width, " ", what,
+              " (scaling: ", feature.scaling.empty() ? "none" : feature.scaling, ")");
+}
+
+}  // namespace
+
+Rescaler::Rescaler(const char* what, const FeatureInfo& given, const FeatureInfo& wanted)
+    : given_width_(given.width), width_(wanted.width), sources_(MatchColumns(what, given, wanted)) {
+  const bool same_width = !sources_.empty() || given.width == wanted.width;
+  const bool convertible = IsAffine(given) ? IsAffine(wanted) || wanted.scaling == "row-sum"
+                                           : given.scaling == wanted.scaling;
+  if (given.kind == FeatureKind::kString || !same_width || !convertible) {
+    Fail(ErrorCode::kFailedPrecondition, "the model was trained on ", Describe(what, wanted),
+         ", and this graph has ", Describe(what, given));
+  }
+  if (sources_.empty() && given.scaling == wanted.scaling &&
+      given.column_offsets == wanted.column_offsets &&
+      given.column_factors == wanted.column_factors) {
+    return;
+  }
+  if (!sources_.empty()) places_.assign(given.width, -1);
+  for (int64_t column = 0; column < std::ssize(sources_); ++column)
+    places_[sources_[column]] = column;
+
+  normalize_ = wanted.scaling == "row-sum";
+  if (given.scaling != "column" && wanted.scaling != "column") return;
+  for (int64_t column = 0; column < width_; ++column) {
+    const auto [given_offset, given_factor] =
+        OffsetAndFactor(given, sources_.empty() ? column : sources_[column]);
+    const auto [offset, factor] = OffsetAndFactor(wanted, column);
+    factors_.push_back(given_factor == 0 ? 0 : factor / given_factor);
+    shifts_.push_back((given_offset - offset) * factor);
+  }
+}
+
+Array<float> Rescaler::Reordered(const Array<float>& rows) const {
+  Array<float> result;
+  result.reserve(rows.size() / given_width_ * width_);
+  for (size_t first = 0; first < rows.size(); first += given_width_) {
+    for (const int64_t source : sources_) result.push_back(rows[first + source]);
+  }
+  return result;
+}
+
+SparseRows Rescaler::Reordered(const SparseRows& rows) const {
+  const std::span<const float> values = rows.Values<float>();
+  SparseRows result{.offsets = Array<int64_t>(1, 0)};
+  std::vector<std::pair<int64_t, float>> entries;
+  for (size_t row = 0; row + 1 < rows.offsets.size(); ++row) {
+    entries.clear();
+    for (int64_t i = rows.offsets[row]; i < rows.offsets[row + 1]; ++i) {
+      if (const int64_t place = places_[rows.indices[i]]; place >= 0)
+        entries.emplace_back(place, values[i]);
+    }
+    std::ranges::sort(entries);
+    for (const auto& [place, value] : entries) {
+      result.indices.push_back(place);
+      std::ranges::copy(std::as_bytes(std::span(&value, 1)), std::back_inserter(result.bytes));
+    }
+    result.offsets.push_back(std::ssize(result.indices));
+  }
+  return result;
+}
+
+bool Rescaler::KeepsZeros() const { return std::ranges::count(shifts_, 0) == std::ssize(shifts_); }
+
+template <class ColumnOf>
+void Rescaler::ApplyToRow(std::span<float> row, const ColumnOf& column_of) const {
+  double sum = 0;
+  for (size_t i = 0; i < row.size(); ++i) {
+    if (!factors_.empty()) {
+      row[i] = static_cast<float>(row[i] * factors_[column_of(i)] + shifts_[column_of(i)]);
+    }
+    sum += std::abs(row[i]);
+  }
+  if (!normalize_ || sum == 0) return;
+  for (float& value : row) value = static_cast<float>(value / sum);
+}
+
+void Rescaler::Apply(Array<float>& rows) const {
+  if (!sources_.empty()) rows = Reordered(rows);
+  if (factors_.empty() && !normalize_) return;
+  for (size_t first = 0; first < rows.size(); first += width_) {
+    ApplyToRow(std::span(rows).subspan(first, width_), [](size_t i) { return i; });
+  }
+}
+
+void Rescaler::Apply(SparseRows& rows) const {
+  if (!sources_.empty()) rows = Reordered(rows);
+  if (factors_.empty() && !normalize_) return;
+  auto* values = reinterpret_cast<float*>(rows.bytes.data());
+  for (size_t row = 0; row + 1 < rows.offsets.size(); ++row) {
+    const int64_t first = rows.offsets[row];
+    ApplyToRow({values + first, values + rows.offsets[row + 1]},
+               [&](size_t i) { return rows.indices[first + i]; });
+  }
+}
+
+InputAdapter::InputAdapter(const TrainConfig& config, const Graph& graph) {
+  const FeatureInfo& features = graph.NodeFeatureInfo(config.features.name);
+  nodes_ = Rescaler("features", features, config.features);
+  const bool sparse = features.kind == FeatureKind::kSparse && nodes_.KeepsZeros();
+  form_ = sparse ? FeatureForm::kSparse : FeatureForm::kDense;
+  if (config.UsesEdgeFeatures()) {
+    edges_ = Rescaler("edge features", graph.EdgeFeatureInfo(config.edge_features.name),
+                      config.edge_features);
+  }
+}
+
+void InputAdapter::AdaptNodes(Batch& batch) const {
+  batch.sparse_features ? nodes_.Apply(*batch.sparse_features) : nodes_.Apply(batch.features);
+  batch.feature_width = nodes_.width();
+}
+
+void InputAdapter::AdaptEdges(Batch& batch) const {
+  for (Block& block : batch.blocks) {
+    for (Array<float>& rows : block.features) edges_.Apply(rows);
+  }
+  if (batch.edge_feature_width > 0) batch.edge_feature_width = edges_.width();
+}
+
+LabelAdapter::LabelAdapter(const TrainConfig& config, const Graph& graph)
+    : width_(config.label.width) {
+  const FeatureInfo& label = graph.NodeFeatureInfo(config.label.name);
+  if (IsMultiLabel(label) != IsMultiLabel(config.label) || label.classes.empty()) {
+    Fail(ErrorCode::kFailedPrecondition, "the model gives a node ",
+         IsMultiLabel(config.label) ? "several classes" : "one class",
+         ", and this graph's labels do not");
+  }
+  if (label.classes == config.label.classes) return;
+  std::map<std::string_view, int64_t> known;
+  for (int64_t c = 0; c < std::ssize(config.label.classes); ++c) known[config.label.classes[c]] = c;
+  for (const std::string& name : label.classes) {
+    if (!known.contains(name)) {
+      Fail(ErrorCode::kFailedPrecondition, "this graph has the class ", Quoted(name),
+           ", and the model's classes are ", Printable(Join(config.label.classes), 400));
+    }
+    classes_.push_back(known[name]);
+  }
+}
+
+Array<int64_t> LabelAdapter::Adapted(Array<int64_t> labels) const {
+  if (classes_.empty()) return labels;
+  if (width_ == 1) {
+    for (int64_t& label : labels) label = label < 0 ? label : classes_.at(label);
+    return labels;
+  }
+  Array<int64_t> wider;
+  for (size_t first = 0; first < labels.size(); first += classes_.size()) {
+    const size_t row = wider.size();
+    wider.resize(row + width_, labels[first] < 0 ? -1 : 0);
+    for (size_t c = 0; c < classes_.size(); ++c) wider[row + classes_[c]] = labels[first + c];
+  }
+  return wider;
+}
+
+}  // namespace gannet::internal

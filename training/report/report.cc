@@ -1,0 +1,232 @@
+#include "training/report/report.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "base/files.h"
+#include "training/metrics/tally.h"
+#include "training/report/chart.h"
+#include "training/report/html.h"
+#include "training/run/run_record.h"
+
+namespace gannet::internal {
+namespace {
+
+constexpr size_t kMostClassesShown = 24;
+
+constexpr const char* kHead = R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<style>
+:root { color-scheme: light dark; --text: #1c2430; --faint: #5f6b7a; --rule: #dfe4ea; --page: #fff; }
+@media (prefers-color-scheme: dark) {
+  :root { --text: #e3e8ef; --faint: #9aa6b5; --rule: #333c48; --page: #151a21; } }
+body { font: 15px/1.5 system-ui, sans-serif; color: var(--text); background: var(--page);
+  max-width: 1000px; margin: 2em auto; padding: 0 1em; }
+h1 { margin-bottom: 0; overflow-wrap: anywhere; } h2 { margin: 1.6em 0 .4em; font-size: 1.2em; }
+p { color: var(--faint); margin: .3em 0 .8em; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { padding: .25em .7em; text-align: right; border-bottom: 1px solid var(--rule); }
+th { font-weight: 600; } th:first-child { text-align: left; padding-left: 0; }
+.wide { overflow-x: auto; }
+.classes th { max-width: 16em; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+.classes td.cell { padding: .25em .4em; min-width: 1.8em; text-align: center; }
+.classes th.up { padding: .4em 0; text-align: center; vertical-align: bottom; }
+.up span { writing-mode: vertical-rl; rotate: 180deg; max-height: 12em; overflow: hidden;
+  text-overflow: ellipsis; } .classes thead th { vertical-align: bottom; }
+.columns { display: grid; grid-template-columns: repeat(auto-fit, minmax(300px, 1fr)); gap: 1em 2em;
+  align-items: start; }
+.settings td { text-align: left; overflow-wrap: anywhere; } .settings th { font-weight: 400; }
+figure { margin: 0; max-width: 600px; } figcaption b { margin-right: 1em; }
+svg text { font-size: 12px; fill: var(--faint); }
+.grid { stroke: var(--rule); } .mark { stroke: var(--faint); stroke-dasharray: 4; }
+polyline, .dot { fill: none; stroke: var(--c); stroke-width: 1.5; stroke-linejoin: round; }
+.dot { stroke-width: 6; stroke-linecap: round; }
+.c0 { --c: #2f7ed8; } .c1 { --c: #e8822a; } .c2 { --c: #2ba17a; } .c3 { --c: #a06cd5; }
+.key { margin-right: 1em; white-space: nowrap; }
+i { display: inline-block; width: .7em; height: .7em; margin-right: .4em; background: var(--c); }
+.bar { display: flex; height: 1.6em; margin-bottom: .6em; } .bar div { background: var(--c); }
+</style>
+)";
+
+using FigureName = std::pair<const char*, const char*>;
+constexpr std::array kFigureNames{FigureName{"accuracy", "Accuracy"},
+                                  FigureName{"macro_f1", "Macro F1"},
+                                  FigureName{"micro_f1", "Micro F1"},
+                                  FigureName{"roc_auc", "ROC AUC"}, FigureName{"loss", "Loss"}};
+
+std::optional<double> Figure(const Score& score, const std::string& wanted) {
+  for (const auto& [name, value] : Figures(score)) {
+    if (name == wanted) return value;
+  }
+  return std::nullopt;
+}
+
+std::string Cell(std::optional<double> value, int decimals) {
+  return "<td>" + (value ? Fixed(*value, decimals) : "&ndash;") + "</td>";
+}
+
+std::optional<double> Ratio(int64_t part, int64_t whole) {
+  if (whole == 0) return std::nullopt;
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+// Training first and testing last.
+std::vector<std::string> Splits(const Report& report) {
+  std::vector<std::string> splits;
+  splits.reserve(report.scores.size());
+  for (const auto& [name, score] : report.scores) splits.push_back(name);
+  std::ranges::stable_partition(splits, [](const std::string& name) { return name != "test"; });
+  return splits;
+}
+
+std::string Summary(const Report& report) {
+  const Progress& progress = report.progress;
+  std::string html = Text("<p>", report.finished ? "Finished" : "Not finished. Saved", " after ",
+                          progress.epochs.size(), " epochs and ", progress.step, " steps.");
+  if (progress.kept_epoch > 0) {
+    html +=
+        Text(" The kept weights are those of epoch ", progress.kept_epoch, ", the dashed line.");
+  }
+  if (report.scores.empty()) return html + "</p>\n";
+  if (!report.finished) html += " The scores are the latest epoch's.";
+  std::vector<FigureName> shown;
+  html += "</p>\n<div class='wide'><table><tr><th>Split</th><th>Examples</th>";
+  for (const FigureName& figure : kFigureNames) {
+    const auto has = [&](const auto& item) {
+      return Figure(item.second, figure.first).has_value();
+    };
+    if (std::ranges::none_of(report.scores, has)) continue;
+    shown.push_back(figure);
+    html += Text("<th>", figure.second, "</th>");
+  }
+  for (const std::string& split : Splits(report)) {
+    const Score& score = report.scores.at(split);
+    html += Text("</tr>\n<tr><th>", EscapeHtml(split), "</th><td>", score.count, "</td>");
+    for (const FigureName& figure : shown) html += Cell(Figure(score, figure.first), 4);
+  }
+  return html + "</tr></table></div>\n";
+}
+
+std::string Curves(const Progress& progress) {
+  if (progress.epochs.empty()) return "";
+  std::vector<Curve> losses{{"training steps"}, {"validation"}};
+  std::vector<Curve> figures;
+  for (const auto& [name, title] : kFigureNames) figures.push_back({title});
+  figures.pop_back();  // The loss has a chart of its own.
+  for (const Epoch& epoch : progress.epochs) {
+    losses[0].points.emplace_back(epoch.number, epoch.loss);
+    if (!epoch.validation) continue;
+    const Score& score = *epoch.validation;
+    losses[1].points.emplace_back(epoch.number, score.loss);
+    for (size_t i = 0; i < figures.size(); ++i) {
+      const std::optional<double> value = Figure(score, kFigureNames[i].first);
+      if (value) figures[i].points.emplace_back(epoch.number, *value);
+    }
+  }
+  return Text("<h2>Curves</h2><div class='columns'>",
+              LineChart("Loss", losses, progress.kept_epoch),
+              LineChart("Validation", figures, progress.kept_epoch), "</div>\n");
+}
+
+std::string TimeSpent(const Progress& progress) {
+  StepTimes times = progress.current.times;
+  for (const Epoch& epoch : progress.epochs) times += epoch.times;
+  const double total = times.training() + times.validation;
+  if (total <= 0 || progress.step == 0) return "";
+  using Part = std::pair<const char*, double>;
+  const std::array parts{Part{"Compute", times.compute}, Part{"Waiting for data", times.data},
+                         Part{"All-reduce, and waiting for other workers", times.reduce},
+                         Part{"Validation", times.validation}};
+  std::string bar;
+  std::string rows;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const auto [name, ms] = parts[i];
+    const std::string share = Fixed(100 * ms / total, 1) + "%";
+    bar += Text("<div class='c", i, "' style='width:", share, "'></div>");
+    rows += Text("<tr><th><i class='c", i, "'></i>", name, "</th>", Cell(ms / 1000, 2),
+                 Cell(ms / static_cast<double>(progress.step), 2), "<td>", share, "</td></tr>\n");
+  }
+  return Text("<h2>Where the time went</h2><p>On worker 0.</p><div class='bar'>", bar,
+              "</div><table><tr><th></th><th>Seconds</th><th>ms a step</th><th>Share</th></tr>\n",
+              rows, "</table>\n");
+}
+
+int64_t Examples(const ClassCounts& counts) { return counts.found + counts.missed; }
+
+// The largest, in their own order.
+std::vector<int64_t> ShownClasses(const Score& score) {
+  std::vector<int64_t> classes(score.classes.size());
+  std::iota(classes.begin(), classes.end(), 0);
+  std::ranges::stable_sort(classes, std::greater(),
+                           [&](int64_t c) { return Examples(score.classes[c]); });
+  classes.resize(std::min(classes.size(), kMostClassesShown));
+  std::ranges::sort(classes);
+  return classes;
+}
+
+std::string ConfusionCell(const Score& score, int64_t label, int64_t choice) {
+  const auto found = score.confusion.find({label, choice});
+  if (found == score.confusion.end()) return "<td class='cell'></td>";
+  const double share = Ratio(found->second, Examples(score.classes[label])).value_or(0);
+  return Text("<td class='cell' style='background:rgba(",
+              label == choice ? "47,126,216" : "232,130,42", ",", Fixed(0.06 + 0.6 * share, 2),
+              ")'>", found->second, "</td>");
+}
+
+std::string Classes(const Report& report) {
+  if (report.scores.empty()) return "";
+  const std::string split = Splits(report).back();
+  const Score& score = report.scores.at(split);
+  const std::vector<int64_t> rows = ShownClasses(score);
+  if (rows.empty()) return "";
+  const std::vector<int64_t> columns = score.confusion.empty() ? std::vector<int64_t>() : rows;
+  const auto name = [&](int64_t c) {
+    const std::vector<std::string>& names = report.options.classes;
+    return c < std::ssize(names) ? EscapeHtml(names[c]) : Text(c);
+  };
+  std::string html = Text(
+      "<h2>", columns.empty() ? "Classes" : "Confusion matrix", "</h2><p>On ", EscapeHtml(split),
+      ".", columns.empty() ? "" : " Rows are true classes, and columns predicted ones.");
+  if (rows.size() < score.classes.size()) {
+    html += Text(" These are the ", rows.size(), " largest of ", score.classes.size(), " classes.");
+  }
+  html += "</p><div class='wide'><table class='classes'><thead><tr><th></th>";
+  for (const int64_t c : columns) html += Text("<th class='up'><span>", name(c), "</span></th>");
+  html += "<th>Examples</th><th>Precision</th><th>Recall</th><th>F1</th></tr></thead>\n";
+  for (const int64_t label : rows) {
+    const ClassCounts& counts = score.classes[label];
+    html += Text("<tr><th title='", name(label), "'>", name(label), "</th>");
+    for (const int64_t choice : columns) html += ConfusionCell(score, label, choice);
+    html += Text("<td>", Examples(counts), "</td>",
+                 Cell(Ratio(counts.found, counts.found + counts.wrong), 3),
+                 Cell(Ratio(counts.found, Examples(counts)), 3), Cell(F1(counts), 3), "</tr>\n");
+  }
+  return html + "</table></div>\n";
+}
+
+std::string SettingsTable(const Settings& settings) {
+  constexpr size_t kLongestShown = 100;
+  std::string html = "<table class='settings'>";
+  for (const auto& [name, value] : settings) {
+    const bool folded = value.size() > kLongestShown;
+    html += Text("<tr><th>", EscapeHtml(name), "</th><td>",
+                 folded ? "<details><summary>Show</summary>" : "", EscapeHtml(value),
+                 folded ? "</details>" : "", "</td></tr>\n");
+  }
+  return html + "</table>";
+}
+
+}  // namespace
+
+std::string ReportPage(const Report& report) {
+  const std::string title = EscapeHtml(Resolve(report.options.folder).filename().string());
+  return Text(kHead, "<title>", title, kReportTitleEnd, "</head><body>\n<h1>", title, "</h1>\n",
+              Summary(report), Curves(report.progress), Classes(report), TimeSpent(report.progress),
+              "<h2>Settings</h2><div class='columns'>", SettingsTable(report.options.settings),
+              SettingsTable(report.options.notes), "</div>\n</body></html>\n");
+}
+
+}  // namespace gannet::internal

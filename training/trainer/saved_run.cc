@@ -1,0 +1,53 @@
+#include "training/trainer/saved_run.h"
+
+#include <optional>
+
+#include "base/fail.h"
+#include "base/files.h"
+
+namespace gannet::internal {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<RunRecord> ReadIfThere(const fs::path& file) {
+  std::error_code error;
+  if (!exists(file, error) && !error) return std::nullopt;
+  return ParseRunRecord(MappedFile(file).text(), file);
+}
+
+// A training writes its weights after its last checkpoint. So weights that are not that
+// checkpoint's best are an earlier training's, unless someone has edited them.
+bool AreOutdated(const RunRecord& weights, const RunRecord& checkpoint) {
+  if (weights.settings != checkpoint.settings) return true;
+  return !weights.edited && weights.model != checkpoint.best();
+}
+
+}  // namespace
+
+SavedRun RunIn(const RunRecord& record, const fs::path& file) {
+  return {.folder = file.parent_path(),
+          .file = file,
+          .settings = record.settings,
+          .config = DecodeConfig(record, file),
+          .weights = record.best(),
+          .progress = record.progress};
+}
+
+SavedRun ReadRun(const fs::path& folder, const Log& log) {
+  const std::optional<RunRecord> weights = ReadIfThere(folder / kWeightsFile);
+  const std::optional<RunRecord> checkpoint = ReadIfThere(folder / kCheckpointFile);
+  if (checkpoint && (!weights || AreOutdated(*weights, *checkpoint))) {
+    log(Text("the run has not finished; using its checkpoint of step ", checkpoint->progress.step));
+    return RunIn(*checkpoint, folder / kCheckpointFile);
+  }
+  if (weights) {
+    SavedRun run = RunIn(*weights, folder / kWeightsFile);
+    if (checkpoint) run.progress = checkpoint->progress;
+    return run;
+  }
+  Fail(ErrorCode::kNotFound, folder, " is not a run: it has no ", kWeightsFile,
+       "; make one with gannet train -o");
+}
+
+}  // namespace gannet::internal

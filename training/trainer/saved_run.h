@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+
+#include "training/settings/config.h"
+
+namespace gannet::internal {
+
+// A model that `gannet train` left in a folder.
+struct SavedRun {
+  std::filesystem::path folder;
+  std::filesystem::path file;  // That the weights are from.
+  Settings settings;
+  TrainConfig config;
+  StoredTensors weights;
+  Progress progress;  // Empty if the folder has no checkpoint.
+};
+
+// The best weights in a checkpoint or a file of weights.
+SavedRun RunIn(const RunRecord& record, const std::filesystem::path& file);
+
+// The best weights of the newest training in the folder. They are in its checkpoint if that
+// training has not finished.
+SavedRun ReadRun(const std::filesystem::path& folder, const Log& log);
+
+}  // namespace gannet::internal
