@@ -12,35 +12,35 @@ gannet_library(datasets
     download.cc
     fetch.cc
     generate.cc
-    import/assembly.cc
-    import/batch.cc
-    import/cells.cc
-    import/column_names.cc
-    import/columns.cc
-    import/decompress.cc
-    import/deepgnn.cc
-    import/deepgnn_item.cc
-    import/deepgnn_json.cc
-    import/deepgnn_list.cc
-    import/deepgnn_tsv.cc
-    import/features.cc
+    import/assemble/assemble.cc
+    import/assemble/features.cc
+    import/assemble/labels.cc
+    import/assemble/similar_names.cc
+    import/assemble/splits.cc
+    import/assemble/structural_features.cc
+    import/formats/csv/csv_table.cc
+    import/formats/csv/layout_detection.cc
+    import/formats/csv/tokenizer.cc
+    import/formats/deepgnn/deepgnn.cc
+    import/formats/deepgnn/edge_list.cc
+    import/formats/deepgnn/json_lines.cc
+    import/formats/deepgnn/record.cc
+    import/formats/deepgnn/tsv.cc
+    import/formats/inputs.cc
+    import/formats/numpy/array_tables.cc
+    import/formats/numpy/npy_array.cc
+    import/formats/numpy/npz_archive.cc
     import/import.cc
-    import/input_file.cc
-    import/intake.cc
-    import/labels.cc
-    import/layouts.cc
-    import/lookalikes.cc
-    import/npy.cc
-    import/npz.cc
-    import/numpy.cc
-    import/profile.cc
-    import/records.cc
-    import/row_parser.cc
-    import/sample.cc
-    import/splits.cc
-    import/structure.cc
-    import/text_reader.cc
-    import/text_table.cc
+    import/io/decompress.cc
+    import/io/input_file.cc
+    import/io/text_reader.cc
+    import/staging/row_buffer.cc
+    import/staging/row_converter.cc
+    import/staging/staged_graph.cc
+    import/table/cell_parsing.cc
+    import/table/role_binding.cc
+    import/table/role_names.cc
+    import/table/schema_inference.cc
     pickle.cc
     planetoid.cc
     sources.cc

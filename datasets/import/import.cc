@@ -5,8 +5,8 @@
 
 #include "base/fail.h"
 #include "base/files.h"
-#include "datasets/import/assembly.h"
-#include "datasets/import/readers.h"
+#include "datasets/import/assemble/assemble.h"
+#include "datasets/import/formats/inputs.h"
 #include "graph_engine/build/graph_writer.h"
 
 namespace gannet::internal {

@@ -10,8 +10,8 @@
 
 #include "base/files.h"
 #include "base/temporary_folder.h"
-#include "datasets/import/assembly.h"
-#include "datasets/import/readers.h"
+#include "datasets/import/assemble/assemble.h"
+#include "datasets/import/formats/inputs.h"
 #include "gannet/graph.h"
 
 namespace gannet::internal {

@@ -1,0 +1,158 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "base/fail.h"
+#include "base/quoted.h"
+#include "base/random.h"
+#include "datasets/import/assemble/labels.h"
+#include "datasets/import/table/cell_parsing.h"
+
+namespace gannet::internal {
+namespace {
+
+// Gives each node, in the order of ranks, a bit for each of kSplitNames.
+using SplitBits = std::function<int(Rank)>;
+
+SplitBits ByType(const NodeRows& rows, const std::vector<std::string>& names,
+                 const std::vector<std::string>& chosen) {
+  std::vector<int64_t> types;
+  for (const std::string& choice : chosen) {
+    const int64_t found = std::ranges::find(names, choice) - names.begin();
+    const int64_t type = names.empty()               ? ParseInteger(choice).value_or(-1)
+                         : found < std::ssize(names) ? found
+                                                     : -1;
+    Require(type >= 0 || choice.empty(), "--split-types: there is no node type ", Quoted(choice));
+    types.push_back(type);
+  }
+  return [&rows, types](Rank rank) {
+    int bits = 0;
+    for (size_t split = 0; split < types.size(); ++split)
+      bits |= (rows.Type(rank) == types[split] ? 1 : 0) << split;
+    return bits;
+  };
+}
+
+SplitBits AsGiven(const std::deque<NodeRows>& rows, const Intake& intake) {
+  return [&](Rank rank) {
+    int bits = 0;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      for (const Staged& feature : intake.node_tables[i].features) {
+        if (feature.use != Staged::Use::kSplit) continue;
+        UnpackFeature(rows[i].Values(rank), feature.number,
+                      [&](const FeatureValue& value) { bits |= static_cast<int>(value.bytes[0]); });
+      }
+    }
+    return bits;
+  };
+}
+
+template <class Visitor>
+void ForEachClass(const FeatureSource& labels, Rank rank, const Visitor& visit) {
+  labels.read(rank, [&](const FeatureValue& value) {
+    thread_local std::vector<double> numbers;
+    AsDoubles(value, numbers);
+    if (numbers.size() == 1) return visit(static_cast<size_t>(numbers[0]));
+    for (size_t i = 0; i < numbers.size(); ++i) {
+      if (numbers[i] == 1) visit(i);
+    }
+    if (numbers[0] != -1) visit(numbers.size());  // It is labelled, perhaps with no class.
+  });
+}
+
+// A node with several classes counts for its rarest one.
+SplitBits Stratified(const FeatureSource& labels, uint64_t nodes, const ImportOptions& options) {
+  std::vector<uint64_t> sizes(labels.info.classes.size() + 1);
+  for (Rank rank = 0; rank < nodes; ++rank)
+    ForEachClass(labels, rank, [&](size_t label) { ++sizes[label]; });
+  const auto stratum_of = [&labels, sizes](Rank rank) {
+    std::optional<size_t> rarest;
+    ForEachClass(labels, rank, [&](size_t label) {
+      if (!rarest || sizes[label] < sizes[*rarest]) rarest = label;
+    });
+    return rarest;
+  };
+  std::ranges::fill(sizes, 0);
+  for (Rank rank = 0; rank < nodes; ++rank) {
+    if (const std::optional<size_t> stratum = stratum_of(rank)) ++sizes[*stratum];
+  }
+  // Rounding carries over from class to class, so that small classes also reach every split.
+  std::vector<std::array<uint64_t, 3>> ends;
+  std::array<double, 3> owed{};
+  const double unused =
+      std::max(0.0, 1 - std::reduce(options.split_ratios.begin(), options.split_ratios.end()));
+  for (const uint64_t size : sizes) {
+    const auto room =
+        size - static_cast<uint64_t>(std::llround(unused * static_cast<double>(size)));
+    std::array<uint64_t, 3>& end = ends.emplace_back();
+    uint64_t taken = 0;
+    for (size_t split = 0; split < end.size(); ++split) {
+      owed[split] += options.split_ratios[split] * static_cast<double>(size);
+      const int64_t wanted =
+          split == 2 && options.split_ratios[2] > 0 ? INT64_MAX : std::llround(owed[split]);
+      const uint64_t count =
+          std::min<uint64_t>(std::max<int64_t>(wanted, split == 0 ? 1 : 0), room - taken);
+      owed[split] -= static_cast<double>(count);
+      end[split] = taken += count;
+    }
+  }
+  const Stream stream({.seed = options.seed}, Purpose::kShuffle);
+  return [=, seen = std::vector<uint64_t>(sizes.size())](Rank rank) mutable {
+    const std::optional<size_t> stratum = stratum_of(rank);
+    if (!stratum) return 0;
+    const uint64_t position = Permutation(stream.Fork(*stratum), sizes[*stratum])[seen[*stratum]++];
+    return (1 << (std::ranges::upper_bound(ends[*stratum], position) - ends[*stratum].begin())) & 7;
+  };
+}
+
+}  // namespace
+
+std::map<std::string, Spool> SplitsOf(const NodeOrder& nodes, const std::deque<NodeRows>& rows,
+                                      const NodeRows& typed_rows,
+                                      const std::vector<std::string>& type_names,
+                                      const FeatureSource* labels, Intake& intake) {
+  const ImportOptions& options = intake.options;
+  SplitBits bits_of;
+  std::string origin = "as given";
+  if (!options.split_types.empty()) {
+    bits_of = ByType(typed_rows, type_names, options.split_types);
+    origin = "by node type";
+  } else if (intake.Has(Staged::Use::kSplit)) {
+    bits_of = AsGiven(rows, intake);
+  } else if (labels != nullptr) {
+    bits_of = Stratified(*labels, nodes.size(), options);
+    origin = Text("drawn within each class, with --seed ", options.seed);
+  } else {
+    return {};
+  }
+  std::map<std::string, Spool> splits;
+  std::vector<Spool*> lists;
+  lists.reserve(kSplitNames.size());
+  for (const char* name : kSplitNames)
+    lists.push_back(&splits.emplace(name, intake.scratch).first->second);
+  uint64_t shared = 0;
+  for (Rank rank = 0; rank < nodes.size(); ++rank) {
+    const auto bits = static_cast<unsigned>(bits_of(rank));
+    shared += std::popcount(bits) > 1;
+    for (size_t split = 0; split < lists.size(); ++split) {
+      if ((bits >> split & 1) != 0) lists[split]->Put(rank);
+    }
+  }
+  std::vector<std::string> sizes;
+  for (size_t split = 0; split < lists.size(); ++split) {
+    lists[split]->Seal();
+    sizes.push_back(Text(kSplitNames[split], " ", lists[split]->View<Rank>().size()));
+  }
+  intake.summary.Say("splits", Join(sizes), " (", origin, ")");
+  intake.summary.trainable = labels != nullptr && lists[0]->size() > 0;
+  if (shared > 0) {
+    intake.summary.Note(
+        Counted(shared, "node is", "nodes are"),
+        " in more than one split; no node that trains counts in a val or test figure");
+  }
+  if (lists[0]->size() == 0) intake.summary.Note("no node is in the train split");
+  return splits;
+}
+
+}  // namespace gannet::internal

@@ -1,0 +1,149 @@
+#include "datasets/import/formats/csv/tokenizer.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "datasets/import/io/text_reader.h"
+
+namespace gannet::internal {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+
+// The quote that closes a cell, in text that starts within it.
+size_t ClosingQuote(std::string_view text, size_t from) {
+  size_t quote = text.find('"', from);
+  while (quote != kNone && text[quote + 1] == '"') quote = text.find('"', quote + 2);
+  return quote;
+}
+
+// Bytes beyond ASCII may be part of a blank.
+bool IsPlain(char c) { return static_cast<signed char>(c) > ' '; }
+
+}  // namespace
+
+std::string_view Trim(std::string_view text) {
+  while (!text.empty() && !(IsPlain(text.front()) && IsPlain(text.back()))) {
+    const size_t size = text.size();
+    for (const std::string_view blank : {" ", "\t", "\n", "\xc2\xa0", "\xef\xbb\xbf"}) {
+      if (text.starts_with(blank)) text.remove_prefix(blank.size());
+      if (text.ends_with(blank)) text.remove_suffix(blank.size());
+    }
+    if (text.size() == size) break;
+  }
+  return text;
+}
+
+bool Records::Next() {
+  cells_.clear();
+  if (!unescaped_.empty()) unescaped_.clear();
+  while (at_ != end_ && cells_.empty()) {
+    line_ = next_line_;
+    ReadLine();
+    ++at_;
+    ++next_line_;
+  }
+  return !cells_.empty();
+}
+
+void Records::SkipBlanks() {
+  while (*at_ == ' ' || (*at_ == '\t' && dialect_.separator != '\t')) ++at_;
+}
+
+void Records::ReadLine() {
+  SkipBlanks();
+  if (*at_ == '\n') return;
+  comment_ = (*at_ < '0' || *at_ > '9') && dialect_.comments.find(*at_) != kNone;
+  brackets_ = true;
+  while (true) {
+    cells_.push_back(ReadCell());
+    if (*at_ == '\n') return;
+    if (cells_.size() >= kMaxColumns) {
+      throw LineFault{line_, Text(": it has more than the limit of ", kMaxColumns, " columns"),
+                      ErrorCode::kResourceExhausted};
+    }
+    if (dialect_.separator != Dialect::kBlanks) ++at_;
+    SkipBlanks();
+    if (dialect_.separator != Dialect::kBlanks) continue;
+    if (*at_ == '#' && at_[1] == ' ' && dialect_.comments.find('#') != kNone && !comment_) {
+      at_ = std::find(at_, end_, '\n');
+    }
+    if (*at_ == '\n') return;
+  }
+}
+
+std::string_view Records::ReadCell() {
+  const char* const begin = at_;
+  if (*at_ == '"' && !comment_) return ReadQuoted();
+  if ((*at_ == '[' || *at_ == '{') && brackets_) at_ = BracketEnd();
+  const char* at = at_;
+  const char separator = dialect_.separator;
+  const char other = separator == Dialect::kBlanks ? '\t' : separator;
+  while (*at != separator && *at != '\n' && *at != other) ++at;
+  at_ = at;
+  return at != begin && IsPlain(*begin) && IsPlain(at[-1]) ? std::string_view(begin, at)
+                                                           : Trim({begin, at});
+}
+
+// Just past the matching bracket if the cell ends there, and otherwise where the cell starts.
+const char* Records::BracketEnd() {
+  const char open = *at_;
+  const char close = open == '[' ? ']' : '}';
+  int64_t depth = 0;
+  for (const char* at = at_; *at != '\n'; ++at) {
+    depth += static_cast<int>(*at == open) - static_cast<int>(*at == close);
+    if (depth > 0) continue;
+    if (at[1] == '\n' || at[1] == ' ' || IsSeparator(at[1])) return at + 1;
+    break;
+  }
+  brackets_ = false;
+  return at_;
+}
+
+std::string_view Records::ReadQuoted() {
+  const auto fault = [&](const char* cause) {
+    return LineFault{line_, Text(", column ", cells_.size() + 1, ": ", cause)};
+  };
+  const std::string_view rest(at_, end_);
+  const size_t quote = ClosingQuote(rest, 1);
+  if (quote == kNone) throw fault("its opening quote is never closed");
+  std::string_view cell = rest.substr(1, quote - 1);
+  next_line_ += static_cast<uint32_t>(std::ranges::count(cell, '\n'));
+  at_ += quote + 1;
+  if (dialect_.separator != Dialect::kBlanks) SkipBlanks();
+  if (*at_ != '\n' && !IsSeparator(*at_)) {
+    throw fault("text follows its closing quote; a quote inside a quoted cell is written twice");
+  }
+  if (cell.find('"') != kNone) {
+    std::string& plain = unescaped_.emplace_back();
+    for (size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2 : 1) plain += cell[i];
+    cell = plain;
+  }
+  return Trim(cell);
+}
+
+size_t WholeRecords(std::string_view text, const Dialect& dialect) {
+  size_t record = 0;   // Where the record of the quote starts.
+  size_t scanned = 0;  // Outside any quotes.
+  for (size_t quote = text.find('"'); quote != kNone; quote = text.find('"', scanned)) {
+    const std::string_view between = text.substr(scanned, quote - scanned);
+    if (const size_t end = between.rfind('\n'); end != kNone) record = scanned + end + 1;
+    const size_t before = between.find_last_not_of(dialect.separator == '\t' ? " " : " \t");
+    const bool opens =
+        (before == kNone ? scanned == 0
+                         : between[before] == '\n' || between[before] == dialect.separator) ||
+        (dialect.separator == Dialect::kBlanks && before + 1 != between.size());
+    if (dialect.comments.find(text[text.find_first_not_of(' ', record)]) != kNone) {
+      scanned = text.find('\n', quote);
+    } else if (!opens) {
+      scanned = quote + 1;
+    } else if (const size_t close = ClosingQuote(text, quote + 1); close != kNone) {
+      scanned = close + 1;
+    } else {
+      return record;
+    }
+  }
+  return text.size();
+}
+
+}  // namespace gannet::internal
