@@ -11,6 +11,10 @@ target_compile_options(gannet_options INTERFACE
 # Names that are local to a file must therefore differ within a target.
 function(gannet_unity target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${GANNET_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  # GCC takes the included files for headers, whose classes should not hold file-local types.
+  if(GANNET_UNITY)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+  endif()
 endfunction()
 
 # gannet_library(NAME SOURCES ... [PUBLIC targets...] [PRIVATE targets...]) makes gannet_NAME.

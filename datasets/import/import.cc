@@ -28,31 +28,38 @@ void CheckOptions(const ImportOptions& options) {
           "--split-ratios takes three shares that add up to at most 1, such as 0.6,0.2,0.2");
 }
 
-void CheckChoices(const Intake& intake) {
-  for (const auto& [role, choices] : intake.options.columns) {
-    for (const std::string& choice : choices) {
-      const std::string flag = Text(kRoleFlags[role], " ", choice);
-      Require(choice == "none" || intake.found_columns.contains(flag), flag,
-              " matches no column of the text tables");
-    }
-  }
-  const DeepGnnOptions& deepgnn = intake.options.deepgnn;
-  Require((!deepgnn.input_feature && !deepgnn.label_feature) || !intake.edges.name.empty(),
-          "--input-feature and --label-feature are for DeepGNN's formats; if the file is one, pass "
-          "--format");
-}
-
-Summary ReadAndWrite(const ImportOptions& options, Scratch& scratch,
-                     const std::filesystem::path& folder) {
-  Unpacker unpacker(scratch, options.max_unpacked);
-  const Inputs inputs = ListInputs(options, unpacker);
-  const std::unique_ptr<Intake> intake = ReadInputs(inputs, options, scratch, unpacker);
-  CheckChoices(*intake);
-  Assemble(*intake, folder);
-  return std::move(intake->summary);
+void ReadAndCheck(const Inputs& inputs, const ImportContext& context, StagedGraph& graph) {
+  TableLoader loader(context, graph);
+  ReadInputs(inputs, loader);
+  loader.CheckChoices();
+  const DeepGnnOptions& deepgnn = context.options.deepgnn;
+  Require(
+      (!deepgnn.input_feature && !deepgnn.label_feature) || graph.conventions().numbered_features,
+      "--input-feature and --label-feature are for DeepGNN's formats; if the file is one, pass "
+      "--format");
 }
 
 }  // namespace
+
+Summary ImportInputs(const Inputs& inputs, const ImportOptions& options, Scratch& scratch,
+                     Unpacker& unpacker, const std::filesystem::path& folder) {
+  Summary summary;
+  const ImportContext context{options, scratch, unpacker, summary};
+  auto graph = std::make_unique<StagedGraph>(scratch, options.text_ids, options.match_rows);
+  try {
+    ReadAndCheck(inputs, context, *graph);
+  } catch (const NeedNames& id) {
+    // Integer ids are quicker and smaller, so names cost a second reading.
+    summary = {};
+    unpacker.Forgive();
+    graph.reset();
+    graph = std::make_unique<StagedGraph>(scratch, /*named=*/true, options.match_rows);
+    ReadAndCheck(inputs, context, *graph);
+    summary.Say("ids", "names, since not all are integers; the first that is not: ", id.where);
+  }
+  Assemble(*graph, context, folder);
+  return summary;
+}
 
 Summary Import(const ImportOptions& options) {
   CheckOptions(options);
@@ -60,7 +67,8 @@ Summary Import(const ImportOptions& options) {
   CheckTarget(folder, options.build.force);
   Scratch scratch(folder.parent_path(), options.build.memory);
   try {
-    return ReadAndWrite(options, scratch, folder);
+    Unpacker unpacker(scratch, options.max_unpacked);
+    return ImportInputs(ListInputs(options, unpacker), options, scratch, unpacker, folder);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kInvalidArgument) throw;
     throw Error(ErrorCode::kDataLoss, error.what());

@@ -60,6 +60,21 @@ inline constexpr EnumNames<Role, 17> kRoleFlags{
      "--split-column", "--train-mask-column", "--val-mask-column", "--test-mask-column",
      "--node-weight-column", "--node-type-column", "--feature-columns", "--ignore-columns"}};
 
+// In the order of kSplitNames.
+inline constexpr std::array kMaskRoles{Role::kTrainMask, Role::kValMask, Role::kTestMask};
+
+constexpr int SplitOfMask(Role mask) {
+  return static_cast<int>(mask) - static_cast<int>(Role::kTrainMask);
+}
+constexpr bool IsEdgeRole(Role role) { return role <= Role::kEdgeFeature; }
+constexpr bool IsFeatureRole(Role role) {
+  return role == Role::kFeature || role == Role::kEdgeFeature;
+}
+constexpr bool IsSplitRole(Role role) { return role >= Role::kSplit && role <= Role::kTestMask; }
+constexpr bool TakesManyColumns(Role role) {
+  return IsFeatureRole(role) || role == Role::kLabel || role >= Role::kIgnored;
+}
+
 // For each role: names, numbers from 1 and ranges such as "3-9", or the one word "none".
 using ColumnChoices = std::map<Role, std::vector<std::string>>;
 
@@ -80,6 +95,8 @@ struct DeepGnnOptions {
 };
 
 inline constexpr std::array<const char*, 3> kSplitNames{"train", "val", "test"};
+
+struct TableFormat;
 
 struct ImportOptions {
   std::filesystem::path path;  // Either this, or `tables`.
@@ -108,6 +125,8 @@ struct ImportOptions {
 
   int64_t max_unpacked = 0;  // In bytes; 0 for the default.
   std::filesystem::path output;
+  // Formats to try before the built-in ones.
+  std::vector<const TableFormat*> table_formats;
   BuildOptions build;  // Without the features and the type names, which the input gives.
   // Told what is being done and, where that is known, what share of it is done.
   std::function<void(const std::string& stage, std::optional<double> done)> progress;

@@ -36,4 +36,9 @@ inline std::string Counted(uint64_t count, const char* one, const char* many = n
   return many != nullptr ? Text(count, " ", many) : Text(count, " ", one, "s");
 }
 
+// Such as "part-0.csv and 2 more parts".
+inline std::string NameOfParts(const std::string& first, size_t parts) {
+  return parts > 1 ? Text(first, " and ", Counted(parts - 1, "more part")) : first;
+}
+
 }  // namespace gannet::internal

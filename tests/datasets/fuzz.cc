@@ -10,8 +10,8 @@
 
 #include "base/files.h"
 #include "base/temporary_folder.h"
-#include "datasets/import/assemble/assemble.h"
 #include "datasets/import/formats/inputs.h"
+#include "datasets/import/import.h"
 #include "gannet/graph.h"
 
 namespace gannet::internal {
@@ -71,7 +71,7 @@ void Run(uint8_t bits, const std::string& bytes) {
   Scratch scratch(kSpace.path(), int64_t{64} << 20);
   Unpacker unpacker(scratch, options.max_unpacked);
   try {
-    Assemble(*ReadInputs(inputs, options, scratch, unpacker), kSpace.path() / "graph");
+    ImportInputs(inputs, options, scratch, unpacker, kSpace.path() / "graph");
   } catch (const Error&) {
     return;
   }

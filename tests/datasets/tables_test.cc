@@ -123,6 +123,12 @@ TEST(Tables, IdsAreAnyIntegersOrAnyText) {
               HasSubstr("\"Ann\" and \"ann\" are two nodes"));
   EXPECT_THAT(ImportTables({{"edges", "from,to\nZoe\u0308,Zo\u00eb\n"}}).summary,
               HasSubstr("are two nodes"));
+  for (const char* alike : {"\u0410\u043d\u043d\u0430,\u0430\u043d\u043d\u0430", "\uff21nn,ann."}) {
+    EXPECT_THAT(ImportTables({{"edges", Text("from,to\n", alike)}}).summary,
+                HasSubstr("are two nodes"));
+  }
+  EXPECT_THAT(ImportTables({{"edges", "from,to\nZo\u00e9,Zo\u00fc\n"}}).summary,
+              testing::Not(HasSubstr("are two nodes")));
 }
 
 TEST(Tables, TimesAreIntegersOrIsoDates) {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <functional>
 
-#include "datasets/import/staging/staged_graph.h"
-#include "graph_engine/build/edge_sort.h"
+#include "datasets/import/staging/staged_table.h"
+#include "datasets/import/summary.h"
 #include "graph_engine/build/values.h"
 
 namespace gannet::internal {
@@ -13,13 +13,7 @@ namespace gannet::internal {
 using PackedValues = std::function<const std::byte*(uint64_t item)>;
 
 // A staged feature of `items` nodes or edges, in the storage that suits its values.
-FeatureSource SourceOf(const StagedTable& table, const Staged& feature, uint64_t items,
+FeatureSource SourceOf(const StagedTable& table, const StagedFeature& feature, uint64_t items,
                        const PackedValues& packed, Summary& summary);
-
-FeatureSource Normalized(FeatureSource source, Normalize how, uint64_t nodes);
-
-// Inputs for a graph that has none: where each node lies among the others, and its degree.
-FeatureSource StructuralFeatures(Scratch& scratch, const NodeOrder& nodes, const SortedEdges& edges,
-                                 Summary& summary);
 
 }  // namespace gannet::internal

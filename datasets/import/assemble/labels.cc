@@ -1,3 +1,6 @@
+// Turns labels as they were given into class numbers. One pass over the nodes finds the classes,
+// and the source that is returned looks each node's up when the graph is written.
+
 #include "datasets/import/assemble/labels.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -7,11 +10,10 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <set>
+#include <map>
 
 #include "base/fail.h"
 #include "base/quoted.h"
-#include "datasets/import/formats/csv/tokenizer.h"
 #include "datasets/import/table/cell_parsing.h"
 
 namespace gannet::internal {
@@ -42,11 +44,12 @@ void ForEachWord(const FeatureValue& value, bool text, const std::string& separa
 
 class LabelMaker {
  public:
-  LabelMaker(const Staged& feature, const NodeOrder& nodes, const NodeRows& rows, Intake& intake)
-      : feature_(feature), nodes_(nodes), rows_(rows), intake_(intake) {}
+  LabelMaker(const StagedFeature& feature, const NodeOrder& nodes, const NodeRows& rows,
+             const ImportContext& context)
+      : feature_(feature), nodes_(nodes), rows_(rows), context_(context) {}
 
   FeatureSource FromWords() {
-    const std::string& separator = intake_.options.label_separator;
+    const std::string& separator = context_.options.label_separator;
     absl::flat_hash_map<std::string, Rank> first_seen;
     ForEachValue([&](Rank rank, const FeatureValue& value) {
       ForEachWord(value, feature_.text, separator,
@@ -59,24 +62,30 @@ class LabelMaker {
                      .dtype = DType::kInt32,
                      .classes = Classes({first_seen.begin(), first_seen.end()}, *numbers)};
     const bool several = !separator.empty() && info.classes.size() > 1;
-    if (several)
-      std::tie(info.dtype, info.width) = std::pair(DType::kInt8, std::ssize(info.classes));
-    return {
-        info, [&rows = rows_, &feature = feature_, &separator, numbers, width = info.width](
-                  uint64_t rank, ValueVisitor visit) {
-          thread_local std::vector<int32_t> label;
-          label.clear();
-          UnpackFeature(
-              rows.Values(static_cast<Rank>(rank)), feature.number, [&](const FeatureValue& value) {
-                ForEachWord(value, feature.text, separator, [&](const std::string& word) {
-                  const auto found = numbers->find(word);
-                  if (found == numbers->end()) return;
-                  label.resize(width);
-                  (width == 1 ? label[0] : label[found->second]) = width == 1 ? found->second : 1;
-                });
-              });
-          if (!label.empty()) visit(FeatureValue::Numbers(0, label));
-        }};
+    if (several) {
+      info.dtype = DType::kInt8;
+      info.width = std::ssize(info.classes);
+    }
+    return {info, [&rows = rows_, &feature = feature_, &separator, numbers, width = info.width](
+                      uint64_t rank, ValueVisitor visit) {
+              thread_local std::vector<int32_t> label;
+              label.clear();
+              UnpackFeature(rows.Values(static_cast<Rank>(rank)), feature.number,
+                            [&](const FeatureValue& value) {
+                              ForEachWord(value, feature.text, separator,
+                                          [&](const std::string& word) {
+                                            const auto found = numbers->find(word);
+                                            if (found == numbers->end()) return;
+                                            label.resize(width);
+                                            if (width == 1) {
+                                              label[0] = found->second;
+                                            } else {
+                                              label[found->second] = 1;
+                                            }
+                                          });
+                            });
+              if (!label.empty()) visit(FeatureValue::Numbers(0, label));
+            }};
   }
 
   // Where no node has two classes, the rows are one-hot and become a plain label.
@@ -158,16 +167,16 @@ class LabelMaker {
         Refuse(words[all[0]], "the label ", all[0], " is not among the ", classes.size(),
                " class names");
       }
-      for (const std::string& word : all)
-        numbers[word] =
-            indexed ? static_cast<int32_t>(key.first) : static_cast<int32_t>(classes.size());
+      const auto number =
+          indexed ? static_cast<int32_t>(key.first) : static_cast<int32_t>(classes.size());
+      for (const std::string& word : all) numbers[word] = number;
       if (!indexed) classes.push_back(key.second);
     }
     return classes;
   }
 
   void DropMissing(std::map<std::string, Rank>& words) const {
-    const auto& chosen = intake_.options.missing_labels;
+    const auto& chosen = context_.options.missing_labels;
     const auto absent = [](const std::string& word) {
       return IsMissing(word) || ParseNumber(word, Decimal::kDetect) == -1.0;
     };
@@ -190,28 +199,28 @@ class LabelMaker {
         ParseNumber(words.begin()->first, Decimal::kDetect) == 1.0) {
       words.emplace(dropped[0].substr(1, dropped[0].size() - 2), words.begin()->second);
     } else if (!dropped.empty()) {
-      intake_.summary.Note("the label ", Join(dropped, " or "),
-                           " was taken to mean none; if it is a class, pass --missing-labels ''");
+      context_.summary.Note("the label ", Join(dropped, " or "),
+                            " was taken to mean none; if it is a class, pass --missing-labels ''");
     }
   }
 
-  const Staged& feature_;
+  const StagedFeature& feature_;
   const NodeOrder& nodes_;
   const NodeRows& rows_;
-  Intake& intake_;
+  const ImportContext& context_;
 };
 
 }  // namespace
 
-std::optional<FeatureSource> LabelsOf(const StagedTable& table, const Staged& feature,
+std::optional<FeatureSource> LabelsOf(const StagedTable& table, const StagedFeature& feature,
                                       const NodeOrder& nodes, const NodeRows& rows,
-                                      Intake& intake) {
+                                      const ImportContext& context) {
   if (feature.number >= std::ssize(table.stats)) return std::nullopt;
   const ValueStats& stats = table.stats[feature.number];
   Require(!stats.timed && stats.extents.size() <= 1,
           "a label cannot have times or several coordinates");
   const int64_t width = feature.text || stats.extents.empty() ? 1 : stats.extents[0];
-  LabelMaker maker(feature, nodes, rows, intake);
+  LabelMaker maker(feature, nodes, rows, context);
   FeatureSource source = width > 1 ? maker.FromFlags(width) : maker.FromWords();
   return source.info.classes.empty() ? std::nullopt : std::optional(std::move(source));
 }

@@ -1,3 +1,5 @@
+#include "datasets/import/assemble/splits.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -6,7 +8,6 @@
 #include "base/fail.h"
 #include "base/quoted.h"
 #include "base/random.h"
-#include "datasets/import/assemble/labels.h"
 #include "datasets/import/table/cell_parsing.h"
 
 namespace gannet::internal {
@@ -15,14 +16,18 @@ namespace {
 // Gives each node, in the order of ranks, a bit for each of kSplitNames.
 using SplitBits = std::function<int(Rank)>;
 
+// -1 if there is no such type. Without `names`, types go by their numbers.
+int64_t TypeNumber(const std::string& type, const std::vector<std::string>& names) {
+  if (names.empty()) return ParseInteger(type).value_or(-1);
+  const auto found = std::ranges::find(names, type);
+  return found != names.end() ? found - names.begin() : -1;
+}
+
 SplitBits ByType(const NodeRows& rows, const std::vector<std::string>& names,
                  const std::vector<std::string>& chosen) {
   std::vector<int64_t> types;
   for (const std::string& choice : chosen) {
-    const int64_t found = std::ranges::find(names, choice) - names.begin();
-    const int64_t type = names.empty()               ? ParseInteger(choice).value_or(-1)
-                         : found < std::ssize(names) ? found
-                                                     : -1;
+    const int64_t type = TypeNumber(choice, names);
     Require(type >= 0 || choice.empty(), "--split-types: there is no node type ", Quoted(choice));
     types.push_back(type);
   }
@@ -34,12 +39,12 @@ SplitBits ByType(const NodeRows& rows, const std::vector<std::string>& names,
   };
 }
 
-SplitBits AsGiven(const std::deque<NodeRows>& rows, const Intake& intake) {
+SplitBits AsGiven(const std::deque<NodeRows>& rows, const StagedGraph& graph) {
   return [&](Rank rank) {
     int bits = 0;
     for (size_t i = 0; i < rows.size(); ++i) {
-      for (const Staged& feature : intake.node_tables[i].features) {
-        if (feature.use != Staged::Use::kSplit) continue;
+      for (const StagedFeature& feature : graph.node_tables()[i].features) {
+        if (feature.use != FeatureUse::kSplit) continue;
         UnpackFeature(rows[i].Values(rank), feature.number,
                       [&](const FeatureValue& value) { bits |= static_cast<int>(value.bytes[0]); });
       }
@@ -108,18 +113,16 @@ SplitBits Stratified(const FeatureSource& labels, uint64_t nodes, const ImportOp
 
 }  // namespace
 
-std::map<std::string, Spool> SplitsOf(const NodeOrder& nodes, const std::deque<NodeRows>& rows,
-                                      const NodeRows& typed_rows,
-                                      const std::vector<std::string>& type_names,
-                                      const FeatureSource* labels, Intake& intake) {
-  const ImportOptions& options = intake.options;
+std::map<std::string, Spool> SplitsOf(const SplitInputs& inputs, const ImportContext& context) {
+  const auto& [graph, nodes, rows, typed_rows, type_names, labels] = inputs;
+  const ImportOptions& options = context.options;
   SplitBits bits_of;
   std::string origin = "as given";
   if (!options.split_types.empty()) {
     bits_of = ByType(typed_rows, type_names, options.split_types);
     origin = "by node type";
-  } else if (intake.Has(Staged::Use::kSplit)) {
-    bits_of = AsGiven(rows, intake);
+  } else if (graph.NodesHave(FeatureUse::kSplit)) {
+    bits_of = AsGiven(rows, graph);
   } else if (labels != nullptr) {
     bits_of = Stratified(*labels, nodes.size(), options);
     origin = Text("drawn within each class, with --seed ", options.seed);
@@ -130,7 +133,7 @@ std::map<std::string, Spool> SplitsOf(const NodeOrder& nodes, const std::deque<N
   std::vector<Spool*> lists;
   lists.reserve(kSplitNames.size());
   for (const char* name : kSplitNames)
-    lists.push_back(&splits.emplace(name, intake.scratch).first->second);
+    lists.push_back(&splits.emplace(name, context.scratch).first->second);
   uint64_t shared = 0;
   for (Rank rank = 0; rank < nodes.size(); ++rank) {
     const auto bits = static_cast<unsigned>(bits_of(rank));
@@ -144,14 +147,14 @@ std::map<std::string, Spool> SplitsOf(const NodeOrder& nodes, const std::deque<N
     lists[split]->Seal();
     sizes.push_back(Text(kSplitNames[split], " ", lists[split]->View<Rank>().size()));
   }
-  intake.summary.Say("splits", Join(sizes), " (", origin, ")");
-  intake.summary.trainable = labels != nullptr && lists[0]->size() > 0;
+  context.summary.Say("splits", Join(sizes), " (", origin, ")");
+  context.summary.trainable = labels != nullptr && lists[0]->size() > 0;
   if (shared > 0) {
-    intake.summary.Note(
+    context.summary.Note(
         Counted(shared, "node is", "nodes are"),
         " in more than one split; no node that trains counts in a val or test figure");
   }
-  if (lists[0]->size() == 0) intake.summary.Note("no node is in the train split");
+  if (lists[0]->size() == 0) context.summary.Note("no node is in the train split");
   return splits;
 }
 

@@ -1,6 +1,8 @@
 // Structural features. Each node starts with random signs drawn from its id, which are then summed
 // over neighbourhoods a few times, so that nodes which are close get similar vectors.
 
+#include "datasets/import/assemble/structural_features.h"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -8,7 +10,6 @@
 #include "base/parallel.h"
 #include "base/prefetch.h"
 #include "base/random.h"
-#include "datasets/import/assemble/features.h"
 #include "graph_engine/schema.h"
 
 namespace gannet::internal {

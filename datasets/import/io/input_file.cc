@@ -65,7 +65,7 @@ bool IsHidden(const fs::path& relative) {
   });
 }
 
-void Add(std::vector<InputFile>& files, InputFile file) {
+void AddFile(std::vector<InputFile>& files, InputFile file) {
   if (files.size() == kMostFiles) {
     Fail(ErrorCode::kResourceExhausted, "there are more than ", kMostFiles, " files beside ",
          file.name);
@@ -114,7 +114,7 @@ std::vector<InputFile> Unpacker::List(const fs::path& path) {
       if (IsHidden(entry->path().filename())) {
         entry.disable_recursion_pending();
       } else if (entry->is_regular_file(error)) {
-        Add(files, {entry->path()});
+        AddFile(files, {entry->path()});
         packed_ += static_cast<int64_t>(entry->file_size());
       }
     }
@@ -145,7 +145,7 @@ std::vector<InputFile> Unpacker::Members(const InputFile& file) {
       if (allowed < 0) Charge(file.name, -std::exchange(allowed, 0));
       spool->Append(std::as_bytes(std::span(piece).first(count)));
     }
-    Add(members, {file.name + "/" + Printable(member->name, 1000)});
+    AddFile(members, {file.name + "/" + Printable(member->name, 1000)});
     ends.push_back(spool->size());
   }
   Require(!members.empty(), "the archive ", file.name, " has no files");

@@ -17,7 +17,6 @@ namespace {
 using std::string_view_literals::operator""sv;
 
 constexpr size_t kBlockBytes = size_t{512} << 10;
-constexpr size_t kNone = std::string_view::npos;
 
 class Recoder {
  public:
@@ -37,7 +36,8 @@ class Recoder {
     size_t out_left = 3 * from.size();
     to.resize(to.size() + out_left);
     char* out = to.data() + to.size() - out_left;
-    const bool ok = iconv(converter_, &in, &in_left, &out, &out_left) != kNone || errno == EINVAL;
+    const bool ok =
+        iconv(converter_, &in, &in_left, &out, &out_left) != SIZE_MAX || errno == EINVAL;
     to.resize(to.size() - out_left);
     from.remove_prefix(from.size() - in_left);
     return ok;
@@ -193,7 +193,7 @@ bool TextReader::Next(std::string& block) {
 }
 
 void MakeUtf8(std::string& block) {
-  if (const size_t zero = block.find('\0'); zero != kNone) {
+  if (const size_t zero = block.find('\0'); zero != std::string_view::npos) {
     throw LineFault{LineOf(block, zero), ": it has a NUL byte, so the file is damaged or not text"};
   }
   if (simdjson::validate_utf8(block)) return;

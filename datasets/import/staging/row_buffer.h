@@ -3,11 +3,12 @@
 #include <array>
 #include <cstdint>
 #include <map>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "datasets/import/staging/type_numbering.h"
+#include "datasets/import/staging/value_stats.h"
 #include "graph_engine/build/rows.h"
 #include "graph_engine/schema.h"
 
@@ -18,33 +19,8 @@ struct NeedNames {
   std::string where;
 };
 
-// What the values of one feature were like, which decides how it is stored.
-struct ValueStats {
-  void Add(const FeatureValue& value);
-  void Add(const ValueStats& other);
-
-  uint64_t values = 0;
-  uint64_t nonzeros = 0;
-  uint32_t dtypes = 0;  // A bit for each.
-  bool timed = false;
-  // Past the last column. A sparse value may have several coordinates for each number.
-  std::vector<int64_t> extents;
-};
-
-// Numbers the types of nodes or of edges as they come. Thread-safe.
-class TypeNames {
- public:
-  TypeId Number(std::string_view name);
-  // Gives the log its `type_numbers`. Returns the names by stored type, or none if all are numbers.
-  std::vector<std::string> Assign(RowLog& log) const;
-
- private:
-  std::mutex mutex_;
-  std::map<std::string, TypeId, std::less<>> numbers_;
-};
-
-// What one thread has made of one piece of the input.
-class Batch {
+// The nodes and edges that one thread has made of one chunk of the input.
+class RowBuffer {
  public:
   struct Name {
     size_t begin;
@@ -57,7 +33,7 @@ class Batch {
     std::vector<ValueStats> stats;  // By feature.
   };
 
-  Batch(bool named, std::array<TypeNames, 2>& types) : named_(named), types_(types) {}
+  RowBuffer(bool named, TypeNumberings& types) : named_(named), types_(types) {}
 
   bool named() const { return named_; }
   // What to use for a node in the calls below.
@@ -72,7 +48,7 @@ class Batch {
   void Clear();
 
   bool has_lines = false;
-  uint32_t line = 0;  // Of the rows being added; at the end, the number of lines.
+  uint32_t line = 0;  // Of the rows being added, within the chunk.
   Rows nodes;
   Rows edges;
   // With names, a key is a position in this list.
@@ -89,7 +65,7 @@ class Batch {
   static void Survey(Rows& to, std::span<const FeatureValue> values);
 
   bool named_;
-  std::array<TypeNames, 2>& types_;
+  TypeNumberings& types_;
   std::array<std::map<std::string, TypeId, std::less<>>, 2> known_types_;
 };
 

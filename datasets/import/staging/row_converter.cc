@@ -1,309 +1,313 @@
+// The one place where roles are applied to values, for tables of every format.
+
 #include "datasets/import/staging/row_converter.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <map>
 
 #include "base/fail.h"
 #include "base/quoted.h"
 #include "datasets/import/table/cell_parsing.h"
+#include "datasets/import/table/number_column.h"
+#include "graph_engine/build/values.h"
 
 namespace gannet::internal {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
+using Step = ConversionPlan::Step;
 
-template <class... Parts>
-[[noreturn]] void Wrong(std::string_view cell, const Parts&... parts) {
-  Fail(ErrorCode::kInvalidArgument, cell.empty() ? "the empty cell" : Quoted(cell), " ", parts...);
+constexpr const char* kClassListAdvice = "; for lists of classes, pass --label-separator";
+
+uint64_t PlaceOf(const RecordBatch& batch, size_t row) {
+  return batch.places.empty() ? row : batch.places[row];
 }
 
-// Among integer ids, these are accidents rather than names.
-bool IsStray(std::string_view id) {
-  const std::string word = Simplified(id);
-  // Such as 1.2E+15 or 90'000, which a spreadsheet has reformatted.
-  const bool formatted =
-      ParseNumber(id, Decimal::kPoint) && id.find_first_not_of("+-0123456789") != kNone;
-  return IsMissing(id) || word == "total" || word == "sum" || word == "none" || word == "inf" ||
-         formatted || id.starts_with('#') || id.find_first_of(" ,\t") != kNone;
+// The bits of kSplitNames that a word in a split column stands for.
+int SplitBitsOf(std::string_view word, const std::vector<std::string>& chosen_words) {
+  if (!chosen_words.empty()) {
+    const auto found = std::ranges::find(chosen_words, word);
+    return found != chosen_words.end() ? 1 << (found - chosen_words.begin()) : 0;
+  }
+  static const std::map<std::string, int> kBits{
+      {"train", 1}, {"training", 1}, {"val", 2},  {"valid", 2},     {"validation", 2}, {"dev", 2},
+      {"test", 4},  {"testing", 4},  {"none", 0}, {"unlabeled", 0}, {"unlabelled", 0}, {"", 0}};
+  if (IsMissing(word)) return 0;
+  const auto found = kBits.find(Simplified(word));
+  if (found == kBits.end()) {
+    RefuseCell(word,
+               "is not train, val or test; give your three words to --split-values, or pass "
+               "--split-column none");
+  }
+  return found->second;
 }
 
-class RowParser {
+class RowConverter {
  public:
-  RowParser(const TablePlan& plan, const ImportOptions& options, Batch& batch)
-      : plan_(plan), options_(options), batch_(batch) {}
+  RowConverter(const ConversionPlan& plan, RowBuffer& buffer) : plan_(plan), buffer_(buffer) {}
 
-  void Parse(std::span<const std::string_view> cells) {
-    cells_ = cells;
-    item_ = {};
-    input_.clear();
-    labels_.clear();
-    values_.clear();
-    missing_labels_ = 0;
-    split_ = plan_.split_bits;
-    const Column* at = nullptr;
-    try {
-      if (cells.size() > plan_.columns.size()) CheckExtraCells();
-      for (const Column& column : plan_.columns) {
-        at = &column;
-        Take(column, CellOf(column));
+  void Convert(const RecordBatch& batch) {
+    const size_t faulty_row = batch.last_row_fault.empty() ? batch.end : batch.end - 1;
+    for (size_t row = batch.begin; row < batch.end; ++row) {
+      buffer_.line = static_cast<uint32_t>(PlaceOf(batch, row));
+      StartRow();
+      const Step* current = nullptr;
+      try {
+        Require(row != faulty_row, batch.last_row_fault);
+        for (const Step& step : plan_.steps) {
+          current = &step;
+          Read(step, *batch.columns[step.column], row);
+        }
+        current = nullptr;
+        EndRow();
+      } catch (const Error& error) {
+        Refuse(batch, row, current, error);
       }
-      at = nullptr;
-      Add();
-    } catch (const Error& error) {
-      throw LineFault{
-          batch_.line,
-          Text(at != nullptr ? ", " + at->Describe() : "", ": ", Subject(at), error.what()),
-          error.code()};
     }
   }
 
  private:
-  std::string_view CellOf(const Column& column) const {
-    return column.number <= cells_.size() ? cells_[column.number - 1] : std::string_view();
+  void StartRow() {
+    item_ = {};
+    values_.clear();
+    input_.clear();
+    label_flags_.clear();
+    missing_label_flags_ = 0;
+    split_bits_ = plan_.split_bits;
+  }
+
+  void Read(const Step& step, TableColumn& column, size_t row) {
+    switch (step.role) {
+      case Role::kSource:
+      case Role::kId:
+        item_.source = ReadKey(column, row);
+        break;
+      case Role::kTarget:
+        item_.target = ReadKey(column, row);
+        break;
+      case Role::kWeight:
+      case Role::kNodeWeight:
+        item_.weight = ReadWeight(step, column, row);
+        break;
+      case Role::kType:
+      case Role::kNodeType:
+        item_.type = ReadType(step, column, row);
+        break;
+      case Role::kTime:
+        item_.created = ReadTime(step, column, row);
+        break;
+      case Role::kRemoved:
+        item_.removed = ReadRemovalTime(step, column, row);
+        break;
+      case Role::kFeature:
+      case Role::kEdgeFeature:
+        ReadInput(step, column, row);
+        break;
+      case Role::kLabel:
+        ReadLabel(step, column, row);
+        break;
+      case Role::kSplit:
+        split_bits_ |= SplitBitsOf(column.AsText(row), plan_.options.split_values);
+        break;
+      case Role::kTrainMask:
+      case Role::kValMask:
+      case Role::kTestMask:
+        if (column.AsBoolean(row).value_or(false)) split_bits_ |= 1 << SplitOfMask(step.role);
+        break;
+      case Role::kKept:
+        AddText(step.feature, column.AsText(row));
+        break;
+      case Role::kIgnored:
+        RequireEmpty(column.AsText(row));
+        break;
+    }
+  }
+
+  void EndRow() {
+    if (!input_.empty()) values_.push_back(FeatureValue::Numbers(plan_.input, input_));
+    if (missing_label_flags_ < label_flags_.size()) {
+      Require(missing_label_flags_ == 0, "some of its labels are missing; give all or none");
+      values_.push_back(FeatureValue::Numbers(plan_.label, label_flags_));
+    }
+    if (split_bits_ != 0) {
+      values_.push_back(FeatureValue::Numbers(plan_.split, std::span(&split_bits_, 1)));
+    }
+    item_.features = values_;
+    if (plan_.edges) {
+      buffer_.Add(item_);
+    } else {
+      buffer_.Add(NewNode{item_.source, item_.type, item_.weight, values_});
+    }
+  }
+
+  int64_t ReadKey(TableColumn& column, size_t row) {
+    if (int64_t id = 0; !buffer_.named() && column.AsInteger(row, id)) return id;
+    return buffer_.Key(column.AsName(row));
+  }
+
+  float ReadWeight(const Step& step, TableColumn& column, size_t row) const {
+    const float weight = column.AsNumber(row);
+    // Where no flag could change the role, the buffer's own refusal says enough.
+    if (weight >= 0 || plan_.schema.declares_roles) return weight;
+    RefuseCell(column.AsText(row),
+               "is no weight, which is a number and not negative; if the column holds something "
+               "else, pass ",
+               kRoleFlags[step.role], " none");
+  }
+
+  TypeId ReadType(const Step& step, TableColumn& column, size_t row) {
+    const std::string_view name = column.AsText(row);
+    if (name.empty()) {
+      RefuseCell(name, "should hold a type; to do without types, pass ", kRoleFlags[step.role],
+                 " none");
+    }
+    return buffer_.Type(plan_.edges ? Scope::kEdge : Scope::kNode, name);
+  }
+
+  Time ReadTime(const Step& step, TableColumn& column, size_t row) const {
+    if (const std::optional<Time> time = column.AsTime(row)) return *time;
+    const char* expected = plan_.schema.fields[step.column].type.numeric()
+                               ? "a whole number, as the other times are"
+                               : "an ISO date such as 2024-12-31 or 2024-12-31T23:59:00Z";
+    RefuseCell(column.AsText(row), "is not ", expected, "; to do without the column, pass ",
+               kRoleFlags[step.role], " none");
+  }
+
+  Time ReadRemovalTime(const Step& step, TableColumn& column, size_t row) const {
+    const std::string_view text = column.AsText(row);
+    return IsMissing(text) || text == "-1" ? kNever : ReadTime(step, column, row);
+  }
+
+  TableColumn::List ReadList(const Step& step, TableColumn& column, size_t row) const {
+    const TableColumn::List list = column.AsList(row);
+    const size_t width = plan_.schema.fields[step.column].type.width;
+    if (list.size != width) {
+      RefuseCell(column.AsText(row), "has ", Counted(list.size, "item"), ", and other cells have ",
+                 width, step.role == Role::kLabel ? kClassListAdvice : "");
+    }
+    return list;
+  }
+
+  // One column of binary numbers is taken whole, so that it keeps its dtype and stays sparse.
+  void ReadInput(const Step& step, TableColumn& column, size_t row) {
+    if (plan_.input_columns == 1) {
+      if (const std::optional<FeatureValue> array = column.AsArray(row)) {
+        return AddInputArray(*array);
+      }
+    }
+    if (!step.list) return AddInputNumber(column, row);
+    const TableColumn::List list = ReadList(step, column, row);
+    for (size_t i = 0; i < list.size; ++i) AddInputNumber(list.items, i);
+  }
+
+  void AddInputNumber(TableColumn& column, size_t row) {
+    const float number = column.AsNumber(row);
+    if (std::isnan(number) && !plan_.options.zero_missing_values) {
+      RefuseCell(column.AsText(row),
+                 "is a missing value; to store 0 for those, pass --missing-values zero");
+    }
+    input_.push_back(std::isnan(number) ? 0 : number);
+  }
+
+  void AddInputArray(FeatureValue array) {
+    if (plan_.options.zero_missing_values) {
+      for (double& number : AsDoubles(array, filled_input_)) {
+        if (std::isnan(number)) number = 0;
+      }
+      array = FeatureValue::Numbers(0, filled_input_, array.indices);
+    }
+    array.feature = plan_.input;
+    values_.push_back(array);
+  }
+
+  void ReadLabel(const Step& step, TableColumn& column, size_t row) {
+    if (plan_.label_is_text) return AddText(plan_.label, column.AsText(row));
+    if (plan_.label_columns == 1) {
+      if (std::optional<FeatureValue> array = column.AsArray(row)) {
+        array->feature = plan_.label;
+        if (!std::isnan(FirstNumber(*array))) values_.push_back(*array);
+        return;
+      }
+    }
+    if (!step.list) return AddLabelFlag(column, row);
+    const TableColumn::List list = ReadList(step, column, row);
+    for (size_t i = 0; i < list.size; ++i) AddLabelFlag(list.items, i);
+  }
+
+  void AddLabelFlag(TableColumn& column, size_t row) {
+    try {
+      const std::optional<bool> flag = column.AsBoolean(row);
+      if (!flag) ++missing_label_flags_;
+      label_flags_.push_back(flag.value_or(false) ? 1 : 0);
+    } catch (const Error& error) {
+      Fail(error.code(), error.what(), kClassListAdvice);
+    }
+  }
+
+  void AddText(int feature, std::string_view text) {
+    if (!text.empty()) values_.push_back(FeatureValue::String(feature, text));
+  }
+
+  static void RequireEmpty(std::string_view cell) {
+    if (cell.empty()) return;
+    RefuseCell(cell,
+               "is in a column without a name or earlier values; name the column, or pass "
+               "--ignore-columns");
+  }
+
+  // `failed` is null if the fault is in the row as a whole.
+  [[noreturn]] void Refuse(const RecordBatch& batch, size_t row, const Step* failed,
+                           const Error& error) const {
+    std::string text = ": ";
+    // Columns that a format has made up would mean nothing to the user.
+    if (!plan_.schema.declares_roles) {
+      if (failed != nullptr) {
+        const size_t column = failed->column;
+        const size_t position = batch.positions.empty() ? column : batch.positions[column];
+        text = Text(", ", DescribeColumn(plan_.schema.fields[column], position), ": ");
+      }
+      text += Subject(batch, row, failed);
+    }
+    text += error.what();
+    if (buffer_.has_lines) throw LineFault{buffer_.line, text, error.code()};
+    throw RowFault{PlaceOf(batch, row), text, error.code()};
   }
 
   // Such as "node 7: ", unless the fault is in the id itself.
-  std::string Subject(const Column* at) const {
-    std::map<std::optional<Role>, std::string> ids;
-    for (const Column& column : plan_.columns) {
-      if (column.role != Role::kSource && column.role != Role::kTarget && column.role != Role::kId)
-        continue;
-      if (&column == at) return "";
-      ids[column.role] = batch_.named() ? Quoted(CellOf(column)) : Printable(CellOf(column));
+  std::string Subject(const RecordBatch& batch, size_t row, const Step* failed) const {
+    std::map<Role, std::string> ids;
+    for (const Step& step : plan_.steps) {
+      const Role role = step.role;
+      if (role != Role::kSource && role != Role::kTarget && role != Role::kId) continue;
+      if (&step == failed) return "";
+      const std::string_view id = batch.columns[step.column]->AsText(row);
+      ids[role] = buffer_.named() ? Quoted(id) : Printable(id);
     }
-    if (plan_.edges)
+    if (plan_.edges) {
       return Text("the edge from ", ids[Role::kSource], " to ", ids[Role::kTarget], ": ");
+    }
     return ids.empty() ? "" : Text("node ", ids[Role::kId], ": ");
   }
 
-  void CheckExtraCells() const {
-    const auto extra = cells_.subspan(plan_.columns.size());
-    if (extra[0].starts_with('#') || std::ranges::all_of(extra, &std::string_view::empty)) return;
-    Fail(ErrorCode::kInvalidArgument, "it has ", cells_.size(), " cells, and the table has ",
-         plan_.columns.size(),
-         " columns; quote cells that hold the separator, or check --separator "
-         "and --header");
-  }
+  const ConversionPlan& plan_;
+  RowBuffer& buffer_;
 
-  void Take(const Column& column, std::string_view cell) {
-    const Role role = column.role.value_or(Role::kIgnored);
-    switch (role) {
-        // clang-format off
-      case Role::kSource: case Role::kId: item_.source = Key(column, cell); break;
-      case Role::kTarget: item_.target = Key(column, cell); break;
-      case Role::kWeight: case Role::kNodeWeight: item_.weight = Weight(column, cell, role); break;
-      case Role::kType: item_.type = Type(Scope::kEdge, cell, role); break;
-      case Role::kNodeType: item_.type = Type(Scope::kNode, cell, role); break;
-      case Role::kTime: item_.created = Moment(column, cell, role); break;
-      case Role::kRemoved: item_.removed = IsMissing(cell) || cell == "-1" ? kNever : Moment(column, cell, role); break;
-      case Role::kFeature: case Role::kEdgeFeature: TakeFeature(column, cell); break;
-      case Role::kLabel: TakeLabel(column, cell); break;
-      case Role::kSplit: split_ |= SplitBits(cell); break;
-      case Role::kTrainMask: split_ |= Flag(cell) ? 1 : 0; break;
-      case Role::kValMask: split_ |= Flag(cell) ? 2 : 0; break;
-      case Role::kTestMask: split_ |= Flag(cell) ? 4 : 0; break;
-      case Role::kKept: if (!cell.empty()) values_.push_back(FeatureValue::String(column.feature, cell)); break;
-        // clang-format on
-      case Role::kIgnored:
-        if (!cell.empty() && !column.chosen && column.profile.empty) {
-          Wrong(cell,
-                "is in a column without a name or earlier values; name the column, or pass "
-                "--ignore-columns");
-        }
-    }
-  }
-
-  int64_t Key(const Column& column, std::string_view cell) {
-    if (const std::optional<int64_t> id = ParseInteger(cell); id && !batch_.named()) return *id;
-    if (cell.empty())
-      Wrong(cell, "should hold an id; if the row has other cells, check --separator");
-    if (!options_.text_ids && column.profile.kind == CellKind::kInteger && !ParseInteger(cell) &&
-        IsStray(cell)) {
-      Wrong(cell,
-            "is not an integer, as the other ids are; if it is a node's name, pass --text-ids");
-    }
-    // pandas writes 7.0 for 7 where a column has gaps.
-    const bool padded =
-        !options_.text_ids && cell.ends_with(".0") && column.profile.kind == CellKind::kInteger;
-    return batch_.Key(padded && ParseInteger(cell) ? cell.substr(0, cell.size() - 2) : cell);
-  }
-
-  // Nothing for a missing value.
-  static std::optional<float> Number(const Column& column, std::string_view cell) {
-    const std::optional<double> number = ParseNumber(cell, column.decimal);
-    if (number && std::isfinite(static_cast<float>(*number))) return static_cast<float>(*number);
-    if (IsMissing(cell)) return std::nullopt;
-    if (number) Wrong(cell, "is infinite, or too large for 32 bits");
-    if (const std::optional<bool> flag = ParseBoolean(cell); flag && cell.size() > 1) return *flag;
-    if (ParseNumber(cell, Decimal::kPoint) || ParseNumber(cell, Decimal::kComma)) {
-      Wrong(cell,
-            "has a mark that could be decimal or could group thousands; pass --decimal point or "
-            "--decimal comma");
-    }
-    Wrong(cell, "is not a number; to leave the column out, pass --ignore-columns");
-  }
-
-  static float Weight(const Column& column, std::string_view cell, Role role) {
-    if (cell.starts_with('{') && cell.ends_with('}')) {  // As NetworkX writes an edge's data.
-      constexpr std::string_view kKey = "'weight':";
-      const size_t key = cell.find(kKey);
-      if (key == kNone) return 1;
-      cell.remove_prefix(key + kKey.size());
-      cell = Trim(cell.substr(0, cell.find_first_of(",}")));
-    }
-    const std::optional<float> weight = Number(column, cell);
-    if (!weight || *weight < 0) {
-      Wrong(cell,
-            "is no weight, which is a number and not negative; if the column holds something "
-            "else, pass ",
-            kRoleFlags[role], " none");
-    }
-    return *weight;
-  }
-
-  TypeId Type(Scope scope, std::string_view cell, Role role) {
-    if (cell.empty())
-      Wrong(cell, "should hold a type; to do without types, pass ", kRoleFlags[role], " none");
-    return batch_.Type(scope, cell);
-  }
-
-  static Time Moment(const Column& column, std::string_view cell, Role role) {
-    const bool dates = column.profile.kind == CellKind::kDate;
-    if (!column.profile.numeric()) {
-      if (const std::optional<Time> time = ParseDate(cell)) return *time;
-    }
-    if (!dates) {
-      if (const std::optional<int64_t> time = ParseInteger(cell)) return *time;
-      // Only of Unix time is it safe to drop the fraction.
-      const double time = ParseNumber(cell, column.decimal).value_or(0);
-      if (time > 1e8 && time < 1e15) return static_cast<Time>(time);
-    }
-    Wrong(cell, "is not ",
-          column.profile.numeric() ? "a whole number, as the other times are"
-                                   : "an ISO date such as 2024-12-31 or 2024-12-31T23:59:00Z",
-          "; to do without the column, pass ", kRoleFlags[role], " none");
-  }
-
-  std::span<const std::string_view> Items(const Column& column, const std::string_view& cell) {
-    if (column.profile.kind != CellKind::kList) return {&cell, 1};
-    SplitVector(cell, items_);
-    if (IsMissing(cell)) items_.assign(column.profile.list_width, cell);
-    if (items_.size() != column.profile.list_width) {
-      Wrong(cell, "has ", Counted(items_.size(), "item"), ", and other cells have ",
-            column.profile.list_width,
-            column.role == Role::kLabel ? "; for lists of classes, pass --label-separator" : "");
-    }
-    return items_;
-  }
-
-  void TakeFeature(const Column& column, std::string_view cell) {
-    for (const std::string_view item : Items(column, cell)) {
-      const std::optional<float> number = Number(column, item);
-      if (!number && !options_.zero_missing_values) {
-        Wrong(item, "is a missing value; to store 0 for those, pass --missing-values zero");
-      }
-      input_.push_back(number.value_or(0));
-    }
-  }
-
-  void TakeLabel(const Column& column, std::string_view cell) {
-    if (plan_.label_is_text) {
-      if (!cell.empty()) values_.push_back(FeatureValue::String(plan_.label, cell));
-      return;
-    }
-    for (const std::string_view item : Items(column, cell)) {
-      missing_labels_ += IsMissing(item);
-      labels_.push_back(Flag(item, "; for lists of classes, pass --label-separator") ? 1 : 0);
-    }
-  }
-
-  static bool Flag(std::string_view cell, const char* advice = "") {
-    if (IsMissing(cell)) return false;
-    if (const std::optional<bool> flag = ParseBoolean(cell)) return *flag;
-    const double number = ParseNumber(cell, Decimal::kDetect).value_or(-1);
-    if (number != 0 && number != 1) Wrong(cell, "is not true, false, 1 or 0", advice);
-    return number == 1;
-  }
-
-  int SplitBits(std::string_view cell) const {
-    if (!options_.split_values.empty()) {
-      const auto found = std::ranges::find(options_.split_values, cell);
-      return found != options_.split_values.end() ? 1 << (found - options_.split_values.begin())
-                                                  : 0;
-    }
-    static const std::map<std::string, int> kBits{
-        {"train", 1}, {"training", 1}, {"val", 2},  {"valid", 2},     {"validation", 2}, {"dev", 2},
-        {"test", 4},  {"testing", 4},  {"none", 0}, {"unlabeled", 0}, {"unlabelled", 0}, {"", 0}};
-    if (IsMissing(cell)) return 0;
-    const auto found = kBits.find(Simplified(cell));
-    if (found == kBits.end()) {
-      Wrong(cell,
-            "is not train, val or test; give your three words to --split-values, or pass "
-            "--split-column none");
-    }
-    return found->second;
-  }
-
-  void Add() {
-    if (plan_.input >= 0) values_.push_back(FeatureValue::Numbers(plan_.input, input_));
-    if (missing_labels_ < labels_.size()) {
-      Require(missing_labels_ == 0, "some of its labels are missing; give all or none");
-      values_.push_back(FeatureValue::Numbers(plan_.label, labels_));
-    }
-    if (split_ != 0) values_.push_back(FeatureValue::Numbers(plan_.split, std::span(&split_, 1)));
-    item_.features = values_;
-    if (plan_.edges) {
-      batch_.Add(item_);
-    } else {
-      batch_.Add(NewNode{item_.source, item_.type, item_.weight, values_});
-    }
-  }
-
-  const TablePlan& plan_;
-  const ImportOptions& options_;
-  Batch& batch_;
-  std::span<const std::string_view> cells_;
+  // The row so far.
   NewEdge item_;  // For a node, the source is the id.
-  std::vector<float> input_;
-  std::vector<int8_t> labels_;
-  size_t missing_labels_ = 0;
-  int split_ = 0;
   std::vector<FeatureValue> values_;
-  std::vector<std::string_view> items_;
+  std::vector<float> input_;
+  std::vector<double> filled_input_;
+  std::vector<int8_t> label_flags_;
+  size_t missing_label_flags_ = 0;
+  int split_bits_ = 0;
 };
-
-// With names, "#sun,#rain" is likelier to be an edge between hashtags than a comment.
-void CheckComment(const TablePlan& plan, const Records& records, const Batch& batch) {
-  const std::string_view first = records.cells()[0];
-  if (plan.comments_chosen || !batch.named() || records.cells().size() != plan.columns.size() ||
-      first.size() < 2 || first.find(' ') != kNone || first[1] == first[0]) {
-    return;
-  }
-  throw LineFault{records.line(), Text(", column 1: ", Quoted(first),
-                                       " could start a comment or be a name; "
-                                       "pass --comments none or --comments '",
-                                       first[0], "'")};
-}
 
 }  // namespace
 
-void ParseRows(const TablePlan& plan, const ImportOptions& options, std::string_view block,
-               Batch& batch) {
-  RowParser parser(plan, options, batch);
-  Records records(block, plan.dialect);
-  while (records.Next()) {
-    const std::vector<std::string_view>& cells = records.cells();
-    batch.line = records.line();
-    const char first = cells[0].empty() ? ' ' : cells[0][0];
-    if (records.comment()) {
-      CheckComment(plan, records, batch);
-    } else if ((first >= '0' && first <= '9') ||
-               !(IsFiller(cells) || std::ranges::equal(cells, plan.header))) {
-      parser.Parse(cells);  // The header may come again, where parts were joined.
-    }
-  }
-  batch.line = records.next_line();
+void ConvertChunk(const TableSource& source, Chunk& chunk, const ConversionPlan& plan,
+                  RowBuffer& buffer) {
+  RowConverter converter(plan, buffer);
+  source.Decode(chunk, [&](const RecordBatch& batch) { converter.Convert(batch); });
 }
 
 }  // namespace gannet::internal

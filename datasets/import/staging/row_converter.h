@@ -1,29 +1,13 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "datasets/import/table/role_binding.h"
+#include "datasets/import/staging/conversion_plan.h"
+#include "datasets/import/staging/row_buffer.h"
 
 namespace gannet::internal {
 
-// How the rows of one file are read.
-struct TablePlan {
-  Dialect dialect;
-  std::vector<Column> columns;  // In the file's order, each with a role.
-  std::vector<std::string> header;
-  bool edges = false;
-  bool comments_chosen = false;
-  // Feature numbers, or -1.
-  int input = -1;
-  int label = -1;
-  int split = -1;
-  bool label_is_text = true;
-  uint8_t split_bits = 0;  // Of every row.
-};
-
-// Reads a block of rows into the batch. Throws LineFault.
-void ParseRows(const TablePlan& plan, const ImportOptions& options, std::string_view block,
-               Batch& batch);
+// Decodes a chunk of the table, and adds its rows to the buffer as nodes or edges. Throws LineFault
+// or RowFault.
+void ConvertChunk(const TableSource& source, Chunk& chunk, const ConversionPlan& plan,
+                  RowBuffer& buffer);
 
 }  // namespace gannet::internal

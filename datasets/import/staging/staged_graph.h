@@ -3,104 +3,81 @@
 #include <array>
 #include <cstdint>
 #include <deque>
-#include <functional>
-#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "datasets/import/io/text_reader.h"
 #include "datasets/import/options.h"
 #include "datasets/import/staging/row_buffer.h"
-#include "datasets/import/summary.h"
+#include "datasets/import/staging/staged_table.h"
 #include "graph_engine/build/name_table.h"
 
 namespace gannet::internal {
 
-// A feature as a reader found it.
-struct Staged {
-  enum class Use : uint8_t {
-    kInput,
-    kLabel,  // Text, a number, or a 0 or 1 for each class.
-    kSplit,  // A byte with a bit for each of kSplitNames.
-    kOther,
-  };
-
-  std::string name;
-  Use use = Use::kOther;
-  bool text = false;
-  int number = 0;                    // In FeatureValue.
-  int64_t width = 0;                 // The least; the values may need more.
-  bool exact = false;                // Keep the dtype, rather than store floats.
-  std::vector<std::string> classes;  // Of a label that is an index or has several columns.
-  std::vector<ColumnInfo> columns;   // Of an input whose table has a header.
+// What a format settles about the whole graph.
+struct Conventions {
+  bool rows_in_order = false;      // As with --match-rows order.
+  bool merge_repeats = false;      // As with --merge first, unless --merge is given.
+  bool numbered_features = false;  // DeepGNN's flags choose the input and the label.
 };
 
-// The edges, or one of the tables that say something about nodes.
-struct StagedTable {
-  explicit StagedTable(const Scratch& scratch) : log(scratch) {}
-
-  // Returns its number.
-  int Add(Staged feature);
-  bool Has(Staged::Use use) const;
-
-  std::string name;
-  bool complete = false;    // It lists every node.
-  bool positional = false;  // Its rows have no ids.
-  RowLog log;
-  std::vector<Staged> features;
-  std::vector<ValueStats> stats;  // By number.
+// The tables that get the nodes and the edges of an input. One that gets nothing may be null.
+struct Destination {
+  StagedNodes* nodes = nullptr;
+  StagedEdges* edges = nullptr;
 };
 
-// Where the readers of every format put what they read.
-class Intake {
+// The nodes and edges that have been read, in any format, in the order in which they came. The rows
+// are in temporary files. For one thread at a time.
+class StagedGraph {
  public:
-  Intake(const ImportOptions& given, Scratch& space, Unpacker& opener, bool with_names);
+  // With `named`, every id is taken as a name.
+  StagedGraph(Scratch& scratch, bool named, MatchRows match_rows);
 
-  // The first complete table says which nodes there are.
-  StagedTable& AddNodeTable(std::string name, bool complete, bool positional);
-  void EndNodeTable(StagedTable& table);
-  const StagedTable* DefiningTable() const;
-  bool Has(Staged::Use use) const;
+  // A table stays where it is for as long as the graph does. End a node table before adding
+  // another.
+  StagedNodes& AddNodeTable(std::string name, NodeListing listing);
+  void EndNodeTable(StagedNodes& table);
+  StagedEdges& AddEdgeTable(std::string name);
 
-  // These run `parse` on several threads, and keep the rows in order. Nodes go to `table`; if that
-  // is `edges`, their values become those of the edges, row for row.
-  using TextParser = std::function<void(std::string& block, Batch& batch)>;
-  void ReadText(const InputFile& file, StagedTable* table, const TextParser& parse,
-                int64_t skip_lines = 0, TextReader::Cutter cutter = nullptr);
-  using RowParser = std::function<void(uint64_t row, Batch& batch)>;
-  void ReadRows(const std::string& name, uint64_t rows, uint64_t row_bytes, StagedTable* table,
-                const RowParser& parse);
+  // A buffer for one thread. Buffers may be filled side by side, and are then appended in order.
+  RowBuffer NewBuffer() { return {named_, type_numberings_}; }
+  // `first_line` is the line of `file` that the buffer's own lines count from.
+  void Append(RowBuffer& buffer, Destination to, const std::string& file, int64_t first_line);
 
-  void Progress(const std::string& stage, std::optional<double> done = std::nullopt) const;
+  // Ends the reading. There is then at least one node table, which may be empty.
+  void Seal();
+  // These give the types their stored numbers. They return the names in that order, or none if
+  // every type is a number.
+  std::vector<std::string> NumberNodeTypes(size_t table);
+  std::vector<std::string> NumberEdgeTypes();
 
-  const ImportOptions& options;
-  Scratch& scratch;
-  Unpacker& unpacker;
-  const bool named;
-  NameTable names;
-  std::array<TypeNames, 2> types;  // By Scope.
-  std::deque<StagedTable> node_tables;
-  StagedTable edges;
-  uint64_t edge_value_rows = 0;
-  EdgeRules rules;  // A format may settle these two, where the options leave them open.
-  MatchRows match_rows;
-  std::set<std::string> found_columns;  // Those that flags name and some table has.
-  std::string label_advice = "give --labels, or name a column with --label-column";
-  Summary summary;
+  bool named() const { return named_; }
+  const NameTable& names() const { return names_; }
+  const std::deque<StagedNodes>& node_tables() const { return node_tables_; }
+  const std::deque<StagedEdges>& edge_tables() const { return edge_tables_; }
+  const RowLog& edges() const { return edges_; }
+  Conventions& conventions() { return conventions_; }
+
+  // The first table that lists all nodes, and so says which there are. May be null.
+  const StagedNodes* DefiningTable() const;
+  bool NodesHave(FeatureUse use) const;
 
  private:
-  struct Piece {
-    std::string text;
-    uint64_t begin = 0;
-    uint64_t end = 0;
-  };
+  MatchRows RowMatching() const;
+  void InternNames(RowBuffer& buffer, bool nodes_have_ids);
+  void KeyByPosition(const StagedNodes& table, std::span<int64_t> keys);
 
-  void Run(const std::string& file, StagedTable* table, const std::function<bool(Piece&)>& next,
-           const std::function<void(Piece&, Batch&)>& parse, int64_t first_line);
-  void Commit(Batch& batch, const std::string& file, StagedTable* table, int64_t first_line);
-  void KeyByPosition(const StagedTable& table, std::span<int64_t> keys);
-
-  std::vector<int64_t> interned_;
+  Scratch& scratch_;
+  bool named_;
+  MatchRows match_rows_;
+  Conventions conventions_;
+  NameTable names_;
+  TypeNumberings type_numberings_;
+  std::deque<StagedNodes> node_tables_;
+  std::deque<StagedEdges> edge_tables_;
+  RowLog edges_;
+  std::vector<int64_t> interned_;  // For each name of a buffer, its number in `names_`.
 };
 
 }  // namespace gannet::internal

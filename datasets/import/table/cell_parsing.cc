@@ -9,12 +9,11 @@
 #include <array>
 #include <charconv>
 
-#include "datasets/import/formats/csv/tokenizer.h"
+#include "datasets/import/table/schema.h"
 
 namespace gannet::internal {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kLongestNumber = 400;
 
 bool IsOneOf(std::string_view cell, std::initializer_list<std::string_view> words) {
@@ -51,7 +50,7 @@ std::optional<double> ParseWithMark(std::string_view cell, char mark) {
   for (const char group : {mark == '.' ? ',' : '.', '\''}) {
     const size_t whole = std::min(text.find(mark), text.size());
     if (IsGrouped(std::string_view(text).substr(0, whole), group) &&
-        text.find(group, whole) == kNone) {
+        text.find(group, whole) == std::string_view::npos) {
       std::erase(text, group);
     }
   }
@@ -59,6 +58,18 @@ std::optional<double> ParseWithMark(std::string_view cell, char mark) {
 }
 
 }  // namespace
+
+std::string_view Trim(std::string_view text) {
+  while (!text.empty() && !(IsPlain(text.front()) && IsPlain(text.back()))) {
+    const size_t size = text.size();
+    for (const std::string_view blank : {" ", "\t", "\n", "\xc2\xa0", "\xef\xbb\xbf"}) {
+      if (text.starts_with(blank)) text.remove_prefix(blank.size());
+      if (text.ends_with(blank)) text.remove_suffix(blank.size());
+    }
+    if (text.size() == size) break;
+  }
+  return text;
+}
 
 bool IsMissing(std::string_view cell) {
   return cell.empty() ||
@@ -89,12 +100,12 @@ std::optional<double> ParseNumber(std::string_view cell, Decimal decimal) {
     return ParseWithMark(cell, decimal == Decimal::kComma ? ',' : '.');
   if (const std::optional<double> value = ParsePlain(cell, '.')) return value;
   const Decimal mark = MarkOf(cell);
-  if (mark == Decimal::kDetect && cell.find(',') != kNone) return std::nullopt;
+  if (mark == Decimal::kDetect && cell.find(',') != std::string_view::npos) return std::nullopt;
   return ParseWithMark(cell, mark == Decimal::kComma ? ',' : '.');
 }
 
 Decimal MarkOf(std::string_view cell) {
-  if (cell.find_first_of(",.") == kNone) return Decimal::kDetect;
+  if (cell.find_first_of(",.") == std::string_view::npos) return Decimal::kDetect;
   const bool point = ParseWithMark(cell, '.').has_value();
   if (point == ParseWithMark(cell, ',').has_value()) return Decimal::kDetect;
   return point ? Decimal::kPoint : Decimal::kComma;
@@ -117,7 +128,7 @@ void SplitVector(std::string_view cell, std::vector<std::string_view>& items) {
   // The comma comes last, since it may be a decimal mark.
   std::string_view separator = ",";
   for (const std::string_view other : {" ", ", ", "|", ";"}) {
-    if (cell.find(other) != kNone) separator = other;
+    if (cell.find(other) != std::string_view::npos) separator = other;
   }
   while (!cell.empty() && items.size() <= kMaxColumns) {
     const size_t end =

@@ -11,6 +11,12 @@
 // What the text of one cell means. None of these throws.
 namespace gannet::internal {
 
+// Whether a byte is surely no part of a blank. Those beyond ASCII may be.
+inline bool IsPlain(char c) { return static_cast<signed char>(c) > ' '; }
+
+// Without the blanks, no-break spaces and byte-order marks at its ends.
+std::string_view Trim(std::string_view text);
+
 // Empty, or a word such as NA, nan or null.
 bool IsMissing(std::string_view cell);
 

@@ -1,43 +1,30 @@
 #pragma once
 
-#include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "datasets/import/formats/csv/layout_detection.h"
-#include "datasets/import/staging/staged_graph.h"
+#include "datasets/import/table/table_source.h"
 
 namespace gannet::internal {
 
-struct TableRequest {
-  TableKind kind;
-  std::vector<InputFile> files;  // The parts of one table.
-  TextOptions text;
-  ColumnChoices choices;
-  bool has_labels = true;  // False if another table has them; the next likewise.
-  bool has_features = true;
-  bool for_edges = false;    // A table of features, with a row for each edge.
-  std::optional<int> split;  // Its nodes are in this one of kSplitNames.
+struct BoundRoles {
+  bool Has(Role role) const;
+
+  std::vector<Binding> columns;           // One for each field of the schema.
+  std::set<std::string> matched_choices;  // The ChoiceText of those that named a column here.
 };
 
-struct Column {
-  std::string name;  // Empty without a header.
-  size_t number;     // From 1.
-  Profile profile;
-  std::optional<Role> role;
-  bool chosen = false;  // By a flag.
-  Decimal decimal = Decimal::kDetect;
-  int feature = 0;  // Where its values go.
+// Gives every column its role. Unless the format declares the roles, the first of these to speak
+// decides: a flag, a usual name, a possible name, and the column's place and type.
+BoundRoles BindRoles(const Schema& schema, const TableRequest& request,
+                     const EarlierTables& earlier);
 
-  // Such as: column 3 ("weight").
-  std::string Describe() const;
-};
-
-// Gives every column its role: from the flags, from its name, or from its place and its cells.
-std::vector<Column> AssignColumns(const Sample& sample, const TableRequest& request,
-                                  Intake& intake);
+// As it was typed, such as "--label-column 3".
+std::string ChoiceText(Role role, const std::string& choice);
 
 // For the summary.
-std::string DescribeColumns(const std::vector<Column>& columns);
+std::string DescribeRoles(const Schema& schema, std::span<const Binding> bindings);
 
 }  // namespace gannet::internal

@@ -6,13 +6,15 @@
 
 namespace gannet::internal {
 
+// How strongly a name points to a role.
+inline constexpr int kUsualName = 2;
+inline constexpr int kPossibleName = 1;  // It may mean something else.
+
 // What a column's name says about its use.
 struct NameMeaning {
   Role role = Role::kKept;
-  int strength = 0;  // 2 for a usual name, 1 for one that may mean something else, 0 for unknown.
+  int strength = 0;  // 0 for an unknown name.
 };
 NameMeaning MeaningOf(std::string_view name, TableKind table);
-
-constexpr bool IsEdgeRole(Role role) { return role <= Role::kEdgeFeature; }
 
 }  // namespace gannet::internal

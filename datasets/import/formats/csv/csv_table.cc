@@ -1,17 +1,22 @@
+// Delimited text as a table. Its layout and the types of its columns are inferred from the first
+// rows of the first part.
+
+#include "datasets/import/formats/csv/csv_table.h"
+
 #include <algorithm>
+#include <map>
+#include <numeric>
 #include <set>
 
 #include "base/fail.h"
 #include "base/quoted.h"
-#include "datasets/import/formats/inputs.h"
-#include "datasets/import/staging/row_converter.h"
+#include "datasets/import/formats/csv/csv_decoder.h"
+#include "datasets/import/formats/csv/layout_detection.h"
 #include "datasets/import/table/cell_parsing.h"
 #include "datasets/import/table/role_names.h"
 
 namespace gannet::internal {
 namespace {
-
-using Use = Staged::Use;
 
 std::string DescribeSeparator(char separator) {
   static const std::map<char, const char*> kNames{{',', "commas"},
@@ -22,123 +27,175 @@ std::string DescribeSeparator(char separator) {
   return kNames.contains(separator) ? kNames.at(separator) : Quoted({&separator, 1});
 }
 
-bool Has(const TablePlan& plan, Role role) {
-  return std::ranges::count(plan.columns, role, &Column::role) > 0;
+Schema InferSchema(const std::string& name, const CsvLayout& layout, Decimal decimal) {
+  Schema schema{.name = name, .has_header = !layout.header.empty(), .written_as_text = true};
+  schema.line = schema.has_header ? layout.skip_lines : layout.rows[0].line + 1;
+  schema.fields.reserve(layout.width);
+  for (size_t i = 0; i < layout.width; ++i) {
+    schema.fields.push_back(
+        {i < layout.header.size() ? layout.header[i] : "", InferType(layout.rows, i, decimal)});
+  }
+  return schema;
 }
 
-// Adds the table's features, and tells the plan their numbers.
-void Stage(const TableRequest& request, const ImportOptions& options, TablePlan& plan,
-           StagedTable& table) {
-  Staged input{"features", Use::kInput};
-  Staged label{"label", Use::kLabel, /*text=*/true};
-  bool splits = request.split.has_value();
-  for (const Column& column : plan.columns) {
-    const bool list = column.profile.kind == CellKind::kList;
-    const auto width = static_cast<int64_t>(list ? column.profile.list_width : 1);
-    if (column.role == Role::kFeature || column.role == Role::kEdgeFeature) {
-      input.width += width;
-      if (!plan.header.empty()) input.columns.push_back({column.name, width});
+std::multiset<std::string> SimplifiedNames(const std::vector<std::string>& names) {
+  std::multiset<std::string> simplified;
+  for (const std::string& name : names) simplified.insert(Simplified(name));
+  return simplified;
+}
+
+class CsvTable final : public TableSource {
+ public:
+  // `layout` is that of the first of `files`, and was detected with `request`.
+  CsvTable(std::span<const InputFile> files, LayoutRequest request, CsvLayout layout, bool named,
+           const ImportContext& context)
+      : files_(files),
+        request_(std::move(request)),
+        layout_(std::move(layout)),
+        unpacker_(context.unpacker),
+        schema_(InferSchema(files[0].name, layout_, request_.text.decimal)),
+        decoding_{.dialect = layout_.dialect,
+                  .positions = std::vector<size_t>(layout_.width),
+                  .decimals = std::vector<Decimal>(layout_.width, request_.text.decimal),
+                  .text_ids = context.options.text_ids,
+                  .comments_may_be_names = named && !request_.text.comments} {}
+
+  const Schema& schema() const override { return schema_; }
+
+  void Prepare(std::span<const Binding> bindings) override {
+    if (request_.text.decimal == Decimal::kDetect) DetectDecimalMarks(bindings);
+    for (size_t i = 0; i < bindings.size(); ++i) {
+      const Role role = bindings[i].role;
+      if (role == Role::kWeight || role == Role::kNodeWeight) decoding_.weight_fields.push_back(i);
     }
-    splits |= column.role >= Role::kSplit && column.role <= Role::kTestMask;
-    if (column.role != Role::kLabel) continue;
-    label.width += width;
-    if (!list && !column.name.empty()) label.classes.push_back(column.name);
-    label.text &= label.width == 1 || (list && !options.label_separator.empty());
   }
-  if (label.text || std::ssize(label.classes) != label.width) label.classes.clear();
-  if (input.width > 0) plan.input = table.Add(input);
-  if (label.width > 0) plan.label = table.Add(label);
-  if (splits) plan.split = table.Add({"split", Use::kSplit});
-  plan.label_is_text = label.text;
-  if (request.split) plan.split_bits = static_cast<uint8_t>(1 << *request.split);
-  for (Column& column : plan.columns) {
-    if (column.role != Role::kKept) continue;
-    column.feature = table.Add({column.name.empty() ? Text("column ", column.number) : column.name,
-                                Use::kOther, /*text=*/true});
-  }
-}
 
-// Another part of the table. It may repeat the header, in any order, or have none.
-int64_t AdaptToPart(const InputFile& file, SampleRequest request, TablePlan& plan, Intake& intake) {
-  request.file = file.name;
-  request.text.separator = plan.dialect.separator;
-  const std::string head = HeadOf(file, intake.unpacker);
-  const bool ambiguous =
-      plan.header.empty() || std::ranges::none_of(plan.columns, [](const Column& column) {
-        return column.profile.numeric();
-      });
-  if (ambiguous) request.text.header = false;
-  Sample sample = TakeSample(head, request);
-  const auto simple = [](const std::vector<std::string>& names) {
-    std::multiset<std::string> set;
-    for (const std::string& name : names) set.insert(Simplified(name));
-    return set;
-  };
-  if (ambiguous && !sample.rows.empty() && simple(sample.rows[0].cells) == simple(plan.header)) {
-    sample.header = sample.rows[0].cells;
-    sample.skip_lines = sample.rows[0].next_line;
+  std::vector<std::string> Describe(bool positional) const override {
+    std::vector<std::string> traits{DescribeSeparator(layout_.dialect.separator)};
+    if (!schema_.has_header) traits.emplace_back("no header");
+    if (layout_.title_rows > 0)
+      traits.push_back("after " + Counted(layout_.title_rows, "title row"));
+    if (positional) traits.emplace_back("rows in order");
+    return {Text(NameOfParts(schema_.name, files_.size()), " (", Join(traits), ")")};
   }
-  if (sample.header.empty() || sample.header == plan.header) return sample.skip_lines;
-  Require(simple(sample.header) == simple(plan.header), file.name, ", line ", sample.skip_lines,
-          ": its columns are not those of the table's first part");
-  std::multimap<std::string, size_t> numbers;
-  for (size_t i = 0; i < sample.header.size(); ++i)
-    numbers.emplace(Simplified(sample.header[i]), i + 1);
-  for (Column& column : plan.columns) {
-    column.number = numbers.extract(numbers.lower_bound(Simplified(column.name))).mapped();
+
+  size_t parts() const override { return files_.size(); }
+
+  std::unique_ptr<ChunkStream> OpenPart(size_t part) override {
+    const InputFile& file = files_[part];
+    decoding_.header = layout_.header;
+    std::iota(decoding_.positions.begin(), decoding_.positions.end(), 0);
+    int64_t skip_lines = layout_.skip_lines;
+    if (part > 0) {
+      const CsvLayout own = LayoutOfLaterPart(file);
+      skip_lines = own.skip_lines;
+      if (!own.header.empty() && own.header != layout_.header) MatchColumns(file, own);
+    }
+    return TextChunks(file, unpacker_, skip_lines, [this](std::string_view text) {
+      return WholeRecords(text, layout_.dialect);
+    });
   }
-  plan.header = sample.header;
-  return sample.skip_lines;
+
+  void Decode(Chunk& chunk, BatchVisitor visit) const override {
+    DecodeCsv(schema_, decoding_, chunk, visit);
+  }
+
+ private:
+  // A column whose numbers show no mark takes that of the others, if they agree.
+  void DetectDecimalMarks(std::span<const Binding> bindings) {
+    std::set<Decimal> marks;
+    for (size_t i = 0; i < bindings.size(); ++i) {
+      const Decimal mark = schema_.fields[i].type.mark;
+      if (bindings[i].role != Role::kKept && mark != Decimal::kDetect) marks.insert(mark);
+    }
+    for (size_t i = 0; i < bindings.size(); ++i) {
+      SettleLoneCommas(i, bindings[i].role);
+      const ColumnType& type = schema_.fields[i].type;
+      const bool borrows =
+          type.mark == Decimal::kDetect && marks.size() == 1 && type.kind != ValueKind::kList;
+      decoding_.decimals[i] = borrows ? *marks.begin() : type.mark;
+    }
+  }
+
+  // A cell such as "1,0" could be one number or a list of two.
+  void SettleLoneCommas(size_t column, Role role) {
+    Field& field = schema_.fields[column];
+    if (!field.type.all_commas || !field.type.numeric() || field.type.kind == ValueKind::kList ||
+        layout_.dialect.separator == ';') {
+      return;
+    }
+    if (role == Role::kLabel) {
+      field.type = InferType(layout_.rows, column, Decimal::kPoint);
+      return;
+    }
+    const NameMeaning meaning = MeaningOf(field.name, request_.kind);
+    if (TakesManyColumns(meaning.role) && meaning.strength == kPossibleName) {
+      schema_.Refuse(
+          column, Quoted(layout_.rows[0][column]),
+          " could be one number or two; pass --decimal comma for one, or --decimal point "
+          "for two");
+    }
+  }
+
+  // It may repeat the header, in any order, or have none.
+  CsvLayout LayoutOfLaterPart(const InputFile& file) const {
+    LayoutRequest request = request_;
+    request.file = file.name;
+    request.text.separator = layout_.dialect.separator;
+    // Without numbers below it, a header can be told from data only by the first part's names.
+    const auto numeric = [](const Field& field) { return field.type.numeric(); };
+    const bool by_names = !schema_.has_header || std::ranges::none_of(schema_.fields, numeric);
+    if (by_names) request.text.header = false;
+    CsvLayout own = DetectLayout(HeadOf(file, unpacker_), request);
+    if (by_names && !own.rows.empty() &&
+        SimplifiedNames(own.rows[0].cells) == SimplifiedNames(layout_.header)) {
+      own.header = own.rows[0].cells;
+      own.skip_lines = own.rows[0].next_line;
+    }
+    return own;
+  }
+
+  // Finds each field in the header of a later part.
+  void MatchColumns(const InputFile& file, const CsvLayout& own) {
+    Require(SimplifiedNames(own.header) == SimplifiedNames(layout_.header), file.name, ", line ",
+            own.skip_lines, ": its columns are not those of the table's first part");
+    std::multimap<std::string, size_t> unmatched;
+    for (size_t i = 0; i < own.header.size(); ++i) unmatched.emplace(Simplified(own.header[i]), i);
+    for (size_t i = 0; i < schema_.fields.size(); ++i) {
+      const auto first = unmatched.lower_bound(Simplified(schema_.fields[i].name));
+      decoding_.positions[i] = unmatched.extract(first).mapped();
+    }
+    decoding_.header = own.header;
+  }
+
+  std::span<const InputFile> files_;
+  LayoutRequest request_;
+  CsvLayout layout_;
+  Unpacker& unpacker_;
+  Schema schema_;
+  CsvDecoding decoding_;  // Of the open part.
+};
+
+std::unique_ptr<TableSource> OpenCsv(const TableRequest& request, const EarlierTables& earlier,
+                                     const ImportContext& context) {
+  LayoutRequest detection{"", request.kind, request.text, earlier.is_node};
+  CsvLayout layout;
+  // A writer that works in parallel may leave some parts without rows.
+  for (std::span files = request.files; !files.empty(); files = files.subspan(1)) {
+    detection.file = files[0].name;
+    layout = DetectLayout(HeadOf(files[0], context.unpacker), detection);
+    if (layout.rows.empty()) continue;
+    return std::make_unique<CsvTable>(files, detection, std::move(layout), earlier.named, context);
+  }
+  const bool no_edges =
+      request.kind == TableKind::kEdges && earlier.list_nodes && !layout.header.empty();
+  Require(request.split || no_edges, detection.file,
+          " has no rows of data; if they start with # or %, pass --comments none");
+  return nullptr;
 }
 
 }  // namespace
 
-void ReadTextTable(const TableRequest& request, Intake& intake) {
-  SampleRequest sampling{"", request.kind, request.text};
-  if (intake.DefiningTable() != nullptr && intake.named) {
-    sampling.is_node = [&](std::string_view name) { return intake.names.Contains(name); };
-  }
-  TableRequest rest = request;
-  Sample sample;
-  // A writer that works in parallel may leave some parts without rows.
-  for (;; rest.files.erase(rest.files.begin())) {
-    sampling.file = rest.files[0].name;
-    sample = TakeSample(HeadOf(rest.files[0], intake.unpacker), sampling);
-    if (!sample.rows.empty() || rest.files.size() == 1) break;
-  }
-  const bool edges = request.kind == TableKind::kEdges;
-  if (sample.rows.empty()) {
-    Require(request.split || (edges && intake.DefiningTable() != nullptr && !sample.header.empty()),
-            sampling.file, " has no rows of data; if they start with # or %, pass --comments none");
-    return;
-  }
-
-  TablePlan plan{sample.dialect, AssignColumns(sample, rest, intake), sample.header, edges,
-                 request.text.comments.has_value()};
-  const bool positional = !edges && !Has(plan, Role::kId);
-  const bool complete = request.kind != TableKind::kLabels;
-  StagedTable& table = edges || request.for_edges
-                           ? intake.edges
-                           : intake.AddNodeTable(sampling.file, complete, positional);
-  Stage(request, intake.options, plan, table);
-  intake.summary.Say(
-      "read", sampling.file,
-      rest.files.size() > 1 ? " and " + Counted(rest.files.size() - 1, "more part") : "", " (",
-      DescribeSeparator(plan.dialect.separator), sample.header.empty() ? ", no header" : "",
-      sample.title_rows > 0 ? ", after " + Counted(sample.title_rows, "title row") : "",
-      positional ? ", rows in order" : "", ")");
-  intake.summary.Say("", DescribeColumns(plan.columns));
-
-  for (const InputFile& file : rest.files) {
-    TablePlan part = plan;
-    const int64_t skip =
-        &file == rest.files.data() ? sample.skip_lines : AdaptToPart(file, sampling, part, intake);
-    intake.ReadText(
-        file, edges ? nullptr : &table,
-        [&](std::string& block, Batch& batch) { ParseRows(part, intake.options, block, batch); },
-        skip, [&](std::string_view text) { return WholeRecords(text, part.dialect); });
-  }
-  if (&table != &intake.edges) intake.EndNodeTable(table);
-}
+const TableFormat kCsvFormat{[](const InputFile&, Unpacker&) { return true; }, OpenCsv};
 
 }  // namespace gannet::internal

@@ -13,7 +13,7 @@
 namespace gannet::internal {
 
 // The layout of a delimited file, and its first rows.
-struct Sample {
+struct CsvLayout {
   Dialect dialect;
   std::vector<std::string> header;  // Empty if there is none.
   std::vector<SampleRow> rows;      // Of data.
@@ -22,7 +22,7 @@ struct Sample {
   int64_t title_rows = 0;
 };
 
-struct SampleRequest {
+struct LayoutRequest {
   std::string file;
   TableKind kind;
   TextOptions text;
@@ -30,9 +30,6 @@ struct SampleRequest {
 };
 
 // `head` is the start of the file. Throws where it cannot tell whether there is a header.
-Sample TakeSample(std::string_view head, const SampleRequest& request);
-
-// Whether a row has only empty cells, or is a rule such as "-----" or "```".
-bool IsFiller(std::span<const std::string_view> cells);
+CsvLayout DetectLayout(std::string_view head, const LayoutRequest& request);
 
 }  // namespace gannet::internal

@@ -4,39 +4,24 @@
 
 #include "base/fail.h"
 #include "datasets/import/io/text_reader.h"
+#include "datasets/import/table/cell_parsing.h"
+#include "datasets/import/table/schema.h"
 
 namespace gannet::internal {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 // The quote that closes a cell, in text that starts within it.
 size_t ClosingQuote(std::string_view text, size_t from) {
   size_t quote = text.find('"', from);
-  while (quote != kNone && text[quote + 1] == '"') quote = text.find('"', quote + 2);
+  while (quote != std::string_view::npos && text[quote + 1] == '"')
+    quote = text.find('"', quote + 2);
   return quote;
 }
 
-// Bytes beyond ASCII may be part of a blank.
-bool IsPlain(char c) { return static_cast<signed char>(c) > ' '; }
-
 }  // namespace
 
-std::string_view Trim(std::string_view text) {
-  while (!text.empty() && !(IsPlain(text.front()) && IsPlain(text.back()))) {
-    const size_t size = text.size();
-    for (const std::string_view blank : {" ", "\t", "\n", "\xc2\xa0", "\xef\xbb\xbf"}) {
-      if (text.starts_with(blank)) text.remove_prefix(blank.size());
-      if (text.ends_with(blank)) text.remove_suffix(blank.size());
-    }
-    if (text.size() == size) break;
-  }
-  return text;
-}
-
-bool Records::Next() {
+bool Tokenizer::Next() {
   cells_.clear();
-  if (!unescaped_.empty()) unescaped_.clear();
   while (at_ != end_ && cells_.empty()) {
     line_ = next_line_;
     ReadLine();
@@ -46,14 +31,14 @@ bool Records::Next() {
   return !cells_.empty();
 }
 
-void Records::SkipBlanks() {
+void Tokenizer::SkipBlanks() {
   while (*at_ == ' ' || (*at_ == '\t' && dialect_.separator != '\t')) ++at_;
 }
 
-void Records::ReadLine() {
+void Tokenizer::ReadLine() {
   SkipBlanks();
   if (*at_ == '\n') return;
-  comment_ = (*at_ < '0' || *at_ > '9') && dialect_.comments.find(*at_) != kNone;
+  comment_ = (*at_ < '0' || *at_ > '9') && dialect_.comments.find(*at_) != std::string_view::npos;
   brackets_ = true;
   while (true) {
     cells_.push_back(ReadCell());
@@ -65,14 +50,15 @@ void Records::ReadLine() {
     if (dialect_.separator != Dialect::kBlanks) ++at_;
     SkipBlanks();
     if (dialect_.separator != Dialect::kBlanks) continue;
-    if (*at_ == '#' && at_[1] == ' ' && dialect_.comments.find('#') != kNone && !comment_) {
+    if (*at_ == '#' && at_[1] == ' ' && dialect_.comments.find('#') != std::string_view::npos &&
+        !comment_) {
       at_ = std::find(at_, end_, '\n');
     }
     if (*at_ == '\n') return;
   }
 }
 
-std::string_view Records::ReadCell() {
+std::string_view Tokenizer::ReadCell() {
   const char* const begin = at_;
   if (*at_ == '"' && !comment_) return ReadQuoted();
   if ((*at_ == '[' || *at_ == '{') && brackets_) at_ = BracketEnd();
@@ -86,7 +72,7 @@ std::string_view Records::ReadCell() {
 }
 
 // Just past the matching bracket if the cell ends there, and otherwise where the cell starts.
-const char* Records::BracketEnd() {
+const char* Tokenizer::BracketEnd() {
   const char open = *at_;
   const char close = open == '[' ? ']' : '}';
   int64_t depth = 0;
@@ -100,13 +86,13 @@ const char* Records::BracketEnd() {
   return at_;
 }
 
-std::string_view Records::ReadQuoted() {
+std::string_view Tokenizer::ReadQuoted() {
   const auto fault = [&](const char* cause) {
     return LineFault{line_, Text(", column ", cells_.size() + 1, ": ", cause)};
   };
   const std::string_view rest(at_, end_);
   const size_t quote = ClosingQuote(rest, 1);
-  if (quote == kNone) throw fault("its opening quote is never closed");
+  if (quote == std::string_view::npos) throw fault("its opening quote is never closed");
   std::string_view cell = rest.substr(1, quote - 1);
   next_line_ += static_cast<uint32_t>(std::ranges::count(cell, '\n'));
   at_ += quote + 1;
@@ -114,7 +100,7 @@ std::string_view Records::ReadQuoted() {
   if (*at_ != '\n' && !IsSeparator(*at_)) {
     throw fault("text follows its closing quote; a quote inside a quoted cell is written twice");
   }
-  if (cell.find('"') != kNone) {
+  if (cell.find('"') != std::string_view::npos) {
     std::string& plain = unescaped_.emplace_back();
     for (size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2 : 1) plain += cell[i];
     cell = plain;
@@ -122,22 +108,34 @@ std::string_view Records::ReadQuoted() {
   return Trim(cell);
 }
 
+bool IsFiller(std::span<const std::string_view> cells) {
+  if (cells.size() == 1 && cells[0].empty()) return false;  // It is "", a missing value.
+  if (cells.size() == 1 && cells[0].starts_with("```")) return true;
+  return std::ranges::all_of(cells, [](std::string_view cell) {
+    return cell.empty() || (cell.size() > 2 && cell.find_first_not_of("-=+:") == cell.npos);
+  });
+}
+
 size_t WholeRecords(std::string_view text, const Dialect& dialect) {
   size_t record = 0;   // Where the record of the quote starts.
   size_t scanned = 0;  // Outside any quotes.
-  for (size_t quote = text.find('"'); quote != kNone; quote = text.find('"', scanned)) {
+  for (size_t quote = text.find('"'); quote != std::string_view::npos;
+       quote = text.find('"', scanned)) {
     const std::string_view between = text.substr(scanned, quote - scanned);
-    if (const size_t end = between.rfind('\n'); end != kNone) record = scanned + end + 1;
+    if (const size_t end = between.rfind('\n'); end != std::string_view::npos)
+      record = scanned + end + 1;
     const size_t before = between.find_last_not_of(dialect.separator == '\t' ? " " : " \t");
-    const bool opens =
-        (before == kNone ? scanned == 0
-                         : between[before] == '\n' || between[before] == dialect.separator) ||
-        (dialect.separator == Dialect::kBlanks && before + 1 != between.size());
-    if (dialect.comments.find(text[text.find_first_not_of(' ', record)]) != kNone) {
+    const bool opens = (before == std::string_view::npos
+                            ? scanned == 0
+                            : between[before] == '\n' || between[before] == dialect.separator) ||
+                       (dialect.separator == Dialect::kBlanks && before + 1 != between.size());
+    if (dialect.comments.find(text[text.find_first_not_of(' ', record)]) !=
+        std::string_view::npos) {
       scanned = text.find('\n', quote);
     } else if (!opens) {
       scanned = quote + 1;
-    } else if (const size_t close = ClosingQuote(text, quote + 1); close != kNone) {
+    } else if (const size_t close = ClosingQuote(text, quote + 1);
+               close != std::string_view::npos) {
       scanned = close + 1;
     } else {
       return record;

@@ -2,13 +2,12 @@
 
 #include <cstdint>
 #include <deque>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace gannet::internal {
-
-inline constexpr size_t kMaxColumns = size_t{1} << 20;
 
 struct Dialect {
   static constexpr char kBlanks = ' ';
@@ -18,20 +17,18 @@ struct Dialect {
   std::string comments = "#%";
 };
 
-// Without the blanks, no-break spaces and byte-order marks at its ends.
-std::string_view Trim(std::string_view text);
-
 // Splits delimited text, which ends in '\n', into cells. A cell may be in double quotes, and then
 // span lines, or in brackets. Lines without any cell are skipped.
-class Records {
+class Tokenizer {
  public:
-  Records(std::string_view text, const Dialect& dialect)
+  Tokenizer(std::string_view text, const Dialect& dialect)
       : at_(text.data()), end_(text.data() + text.size()), dialect_(dialect) {}
 
   // Returns false at the end. Throws LineFault.
   bool Next();
 
-  // Trimmed. For a comment, those of the line with its mark, where quotes mean nothing.
+  // Trimmed. For a comment, those of the line with its mark, where quotes mean nothing. The text of
+  // a cell is valid as long as the tokenizer is.
   const std::vector<std::string_view>& cells() const { return cells_; }
   bool comment() const { return comment_; }
   uint32_t line() const { return line_; }            // Where the record starts, from 0.
@@ -57,6 +54,9 @@ class Records {
   uint32_t line_ = 0;
   uint32_t next_line_ = 0;
 };
+
+// Whether a row has only empty cells, or is a rule such as "-----" or "```".
+bool IsFiller(std::span<const std::string_view> cells);
 
 // A TextReader::Cutter: the length of the lines up to a quote that they leave open.
 size_t WholeRecords(std::string_view text, const Dialect& dialect);

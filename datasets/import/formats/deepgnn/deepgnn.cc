@@ -1,20 +1,18 @@
-#include "datasets/import/formats/deepgnn/record.h"
+#include "datasets/import/formats/deepgnn/deepgnn.h"
 
 #include <algorithm>
 
 #include "base/fail.h"
-#include "datasets/import/formats/csv/tokenizer.h"
-#include "datasets/import/formats/inputs.h"
+#include "datasets/import/formats/deepgnn/record.h"
+#include "datasets/import/staging/parallel_reader.h"
 #include "datasets/import/table/cell_parsing.h"
 
 namespace gannet::internal {
 namespace {
 
-using Use = Staged::Use;
-
 // An edge list in any order may begin with many edge rows, and "1,0,2,1.0" could be any table's.
-bool HasNodeRow(const InputFile& file, Intake& intake) {
-  TextReader reader(file, intake.unpacker);
+bool HasNodeRow(const InputFile& file, Unpacker& unpacker) {
+  TextReader reader(file, unpacker);
   try {
     for (std::string block; reader.Next(block);) {
       for (size_t at = block.find(",-1,"); at != std::string::npos;
@@ -45,14 +43,19 @@ void NameFeatures(StagedTable& table, std::optional<int> input, std::optional<in
   for (int id = 0; id < ids && !input; ++id) {
     if (id != label && has(id, false)) input = id;
   }
-  std::vector<Staged> texts;
+  std::vector<StagedFeature> texts;
   for (int id = 0; id < ids; ++id) {
     const bool text = !has(id, false);
-    Staged feature{
+    StagedFeature feature{
         .name = Text(id), .text = text, .number = deepgnn::FeatureNumber(id, text), .exact = true};
-    if (id == input) std::tie(feature.name, feature.use) = std::pair("features", Use::kInput);
-    if (id == label) std::tie(feature.name, feature.use) = std::pair("label", Use::kLabel);
-    if (feature.use != Use::kOther)
+    if (id == input) {
+      feature.name = "features";
+      feature.use = FeatureUse::kInput;
+    } else if (id == label) {
+      feature.name = "label";
+      feature.use = FeatureUse::kLabel;
+    }
+    if (feature.use != FeatureUse::kOther)
       summary.Say("", table.name, " feature ", id, ": ", feature.name);
     table.features.push_back(feature);
     if (!text && has(id, true)) {
@@ -65,9 +68,9 @@ void NameFeatures(StagedTable& table, std::optional<int> input, std::optional<in
 
 }  // namespace
 
-std::optional<Format> DetectDeepGnn(const InputFile& file, Intake& intake) {
-  if (!intake.options.deepgnn.defaults.empty()) return Format::kDeepGnnList;
-  const std::string head = HeadOf(file, intake.unpacker);
+std::optional<Format> DetectDeepGnn(const InputFile& file, const ImportContext& context) {
+  if (!context.options.deepgnn.defaults.empty()) return Format::kDeepGnnList;
+  const std::string head = HeadOf(file, context.unpacker);
   std::string_view rest = head;
   bool numbers = false;
   constexpr int kMostLines = 200;
@@ -92,29 +95,38 @@ std::optional<Format> DetectDeepGnn(const InputFile& file, Intake& intake) {
       numbers = true;
     }
   }
-  return numbers && HasNodeRow(file, intake) ? std::optional(Format::kDeepGnnList) : std::nullopt;
+  return numbers && HasNodeRow(file, context.unpacker) ? std::optional(Format::kDeepGnnList)
+                                                       : std::nullopt;
 }
 
-void ReadDeepGnn(const std::vector<InputFile>& files, Format format, Intake& intake) {
-  const DeepGnnOptions& options = intake.options.deepgnn;
-  Intake::TextParser parse = deepgnn::ParseJsonLines;
+void ReadDeepGnn(const std::vector<InputFile>& files, Format format, const ImportContext& context,
+                 StagedGraph& graph) {
+  const DeepGnnOptions& options = context.options.deepgnn;
+  deepgnn::Parser parse = deepgnn::ParseJsonLines;
   const char* name = "JSON Lines";
-  if (format == Format::kDeepGnnTsv) std::tie(parse, name) = std::pair(&deepgnn::ParseTsv, "TSV");
-  if (format == Format::kDeepGnnList)
-    std::tie(parse, name) = std::pair(deepgnn::EdgeListParser(options), "edge list");
-  intake.summary.Say("read", files[0].name,
-                     files.size() > 1 ? " and " + Counted(files.size() - 1, "more part") : "",
-                     " (DeepGNN ", name, ")");
-  StagedTable& nodes = intake.AddNodeTable("node", /*complete=*/true, /*positional=*/false);
-  intake.edges.name = "edge";
-  for (const InputFile& file : files) intake.ReadText(file, &nodes, parse);
-  intake.EndNodeTable(nodes);
-  nodes.complete = nodes.log.size() > 0;
-  NameFeatures(nodes, options.input_feature, options.label_feature, intake.summary);
-  NameFeatures(intake.edges, std::nullopt, std::nullopt, intake.summary);
-  intake.label_advice =
-      "say which feature is the label with --label-feature, and which node types are the splits "
-      "with --split-types";
+  if (format == Format::kDeepGnnTsv) {
+    parse = deepgnn::ParseTsv;
+    name = "TSV";
+  } else if (format == Format::kDeepGnnList) {
+    parse = deepgnn::EdgeListParser(options);
+    name = "edge list";
+  }
+  context.summary.Say("read", NameOfParts(files[0].name, files.size()), " (DeepGNN ", name, ")");
+
+  StagedNodes& nodes = graph.AddNodeTable("node", NodeListing::kAll);
+  StagedEdges& edges = graph.AddEdgeTable("edge");
+  for (const InputFile& file : files) {
+    ReadInParallel(*TextChunks(file, context.unpacker), context, graph, {&nodes, &edges},
+                   [&](Chunk& chunk, RowBuffer& buffer) {
+                     parse(chunk.text, buffer);
+                     chunk.lines = buffer.line;
+                   });
+  }
+  graph.EndNodeTable(nodes);
+  if (nodes.log.size() == 0) nodes.listing = NodeListing::kSome;  // The edges name the nodes.
+  NameFeatures(nodes, options.input_feature, options.label_feature, context.summary);
+  NameFeatures(edges, std::nullopt, std::nullopt, context.summary);
+  graph.conventions().numbered_features = true;
 }
 
 }  // namespace gannet::internal

@@ -8,8 +8,8 @@
 
 #include "base/fail.h"
 #include "base/quoted.h"
-#include "datasets/import/formats/csv/tokenizer.h"
 #include "datasets/import/formats/deepgnn/record.h"
+#include "datasets/import/table/cell_parsing.h"
 #include "graph_engine/dtype.h"
 
 namespace gannet::internal::deepgnn {
@@ -99,7 +99,7 @@ std::string ReadString(Fields& fields) {
 }
 
 void ReadFeature(int64_t id, std::string_view name, std::string_view length, Fields& fields,
-                 Item& item) {
+                 Record& record) {
   const size_t slash = length.find('/');
   const int64_t count = ToInteger(length.substr(0, slash));
   const int64_t rank =
@@ -110,20 +110,20 @@ void ReadFeature(int64_t id, std::string_view name, std::string_view length, Fie
   if (count == 0) return;
   if (name == "binary") {
     Require(count == 1 && rank == 0, "a binary feature has the length 1");
-    return item.AddText(id, ReadString(fields));
+    return record.AddText(id, ReadString(fields));
   }
   const std::optional<DType> dtype = DTypeNamed(name);
   if (!dtype) {
     Fail(ErrorCode::kInvalidArgument, Quoted(name),
          " is not a dtype; if the file leaves out columns, give them with --default");
   }
-  item.Begin(id, *dtype);
-  for (int64_t i = 0; i < count * rank; ++i) item.AddIndex(ToInteger(fields.Next()));
+  record.Begin(id, *dtype);
+  for (int64_t i = 0; i < count * rank; ++i) record.AddIndex(ToInteger(fields.Next()));
   if (dtype != DType::kFloat32) {
-    for (int64_t i = 0; i < count; ++i) item.AddNumber(fields.Next());
+    for (int64_t i = 0; i < count; ++i) record.AddNumber(fields.Next());
     return;
   }
-  std::byte* const numbers = item.Extend(count * sizeof(float));
+  std::byte* const numbers = record.Extend(count * sizeof(float));
   for (int64_t i = 0; i < count; ++i) {
     const float number = fields.NextFloat();
     std::memcpy(numbers + i * sizeof(float), &number, sizeof(float));
@@ -131,7 +131,7 @@ void ReadFeature(int64_t id, std::string_view name, std::string_view length, Fie
 }
 
 // A row is temporal if numbers follow the weight, where otherwise a dtype would.
-void ReadTimes(const Defaults& defaults, Fields& fields, NewEdge& item) {
+void ReadTimes(const Defaults& defaults, Fields& fields, NewEdge& attributes) {
   const auto is_number = [&] {
     const std::string_view next = fields.done() ? "" : Trim(fields.Peek());
     return !next.empty() && next[0] <= '9';
@@ -139,23 +139,25 @@ void ReadTimes(const Defaults& defaults, Fields& fields, NewEdge& item) {
   const bool told = defaults.created || defaults.removed;
   if (!told && ((!defaults.features.empty() && !defaults.features[0].empty()) || !is_number()))
     return;
-  item.created = defaults.created ? *defaults.created : ToInteger(fields.Next());
-  item.removed = RemovalTime(defaults.removed ? *defaults.removed : ToInteger(fields.Next()));
+  attributes.created = defaults.created ? *defaults.created : ToInteger(fields.Next());
+  attributes.removed = RemovalTime(defaults.removed ? *defaults.removed : ToInteger(fields.Next()));
 }
 
-void ReadRow(const std::array<Defaults, 2>& both, Fields& fields, Item& item) {
+void ReadRow(const std::array<Defaults, 2>& both, Fields& fields, Record& record) {
   const int64_t source = ToInteger(fields.Next());
   const int64_t second = ToInteger(fields.Next());
   const bool node = second == -1;
   const Defaults& defaults = both[node ? 0 : 1];
-  if (!node) item.target = defaults.type ? second : ToInteger(fields.Next());
-  item.source = source;
-  item.attributes.type = ToType(defaults.type ? *defaults.type
-                                : node        ? ToInteger(fields.Next())
-                                              : second);
-  item.attributes.weight = defaults.weight ? *defaults.weight : fields.NextFloat();
-  CheckWeight(item.attributes.weight);
-  ReadTimes(defaults, fields, item.attributes);
+  if (!node) record.target = defaults.type ? second : ToInteger(fields.Next());
+  record.source = source;
+  if (defaults.type) {
+    record.attributes.type = ToType(*defaults.type);
+  } else {
+    record.attributes.type = ToType(node ? ToInteger(fields.Next()) : second);
+  }
+  record.attributes.weight = defaults.weight ? *defaults.weight : fields.NextFloat();
+  CheckWeight(record.attributes.weight);
+  ReadTimes(defaults, fields, record.attributes);
   for (int64_t id = 0;; ++id) {
     const auto given = [&](int64_t at) {
       return at < std::ssize(defaults.features) ? defaults.features[at] : std::string_view();
@@ -164,26 +166,26 @@ void ReadRow(const std::array<Defaults, 2>& both, Fields& fields, Item& item) {
     if (name.empty() && !fields.done()) name = Trim(fields.Next());
     if (name.empty()) break;
     ReadFeature(id, name, given(2 * id + 1).empty() ? fields.Next() : given(2 * id + 1), fields,
-                item);
+                record);
   }
   while (!fields.done()) Require(Trim(fields.Next()).empty(), "a value follows an empty dtype");
 }
 
 }  // namespace
 
-Intake::TextParser EdgeListParser(const DeepGnnOptions& options) {
-  return [defaults = ReadDefaults(options)](std::string& block, Batch& batch) {
-    ForEachLine(block, batch, [&](std::string_view line, Item& item) {
+Parser EdgeListParser(const DeepGnnOptions& options) {
+  return [defaults = ReadDefaults(options)](std::string& block, RowBuffer& buffer) {
+    ForEachLine(block, buffer, [&](std::string_view line, Record& record) {
       Fields fields(line);
       try {
-        ReadRow(defaults, fields, item);
+        ReadRow(defaults, fields, record);
       } catch (const Error& error) {
         throw FieldError{fields.column(), error};
       }
-      if (item.target) {
-        item.AddEdgeTo(batch);
+      if (record.target) {
+        record.AddEdgeTo(buffer);
       } else {
-        item.AddNodeTo(batch);
+        record.AddNodeTo(buffer);
       }
     });
   };

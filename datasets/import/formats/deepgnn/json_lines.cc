@@ -7,8 +7,8 @@
 
 #include "base/fail.h"
 #include "base/quoted.h"
-#include "datasets/import/formats/csv/tokenizer.h"
 #include "datasets/import/formats/deepgnn/record.h"
+#include "datasets/import/table/cell_parsing.h"
 
 namespace gannet::internal::deepgnn {
 namespace {
@@ -74,32 +74,32 @@ class Members {
   std::vector<Member> all;
 };
 
-void AddNumbers(element list, std::string_view key, Item& item) {
+void AddNumbers(element list, std::string_view key, Record& record) {
   if (list.is_array()) {
     for (const element number : As<simdjson::dom::array>(list, key, ""))
-      AddNumbers(number, key, item);
+      AddNumbers(number, key, record);
   } else if (list.is_int64()) {
-    item.AddNumber(IntegerOf(list, key));
+    record.AddNumber(IntegerOf(list, key));
   } else if (list.is_uint64()) {
-    item.AddNumber(As<uint64_t>(list, key, ""));
+    record.AddNumber(As<uint64_t>(list, key, ""));
   } else if (list.is_string()) {
-    item.AddNumber(As<std::string_view>(list, key, ""));
+    record.AddNumber(As<std::string_view>(list, key, ""));
   } else {
-    item.AddNumber(list.is_bool() ? As<bool>(list, key, "")
-                                  : As<double>(list, key, "a list of numbers"));
+    record.AddNumber(list.is_bool() ? As<bool>(list, key, "")
+                                    : As<double>(list, key, "a list of numbers"));
   }
 }
 
 // Returns how many it added.
-size_t AddIndices(element list, std::string_view key, Item& item) {
+size_t AddIndices(element list, std::string_view key, Record& record) {
   if (!list.is_array()) {
-    item.AddIndex(IntegerOf(list, key));
+    record.AddIndex(IntegerOf(list, key));
     return 1;
   }
   size_t count = 0;
   std::optional<size_t> rank;
   for (const element index : As<simdjson::dom::array>(list, key, "")) {
-    const size_t added = AddIndices(index, key, item);
+    const size_t added = AddIndices(index, key, record);
     Require(added == rank.value_or(added), "the coordinates of ", Quoted(key), " differ in length");
     rank = added;
     count += added;
@@ -109,29 +109,29 @@ size_t AddIndices(element list, std::string_view key, Item& item) {
 
 // `dtype` is nothing for text. A value in a list of them is one version of a temporal feature.
 void ReadValue(int64_t id, std::optional<DType> dtype, element value, std::string_view key,
-               bool version, Item& item) {
+               bool version, Record& record) {
   const std::optional<Members> parts =
       value.is_object() ? std::optional(Members(value, key)) : std::nullopt;
   const element values = parts ? parts->Get("values") : value;
   if (!dtype) {
     element text = values;
     if (values.is_array() && values.at(0).get(text) != simdjson::SUCCESS) return;
-    item.AddText(id, As<std::string_view>(text, key, "text"));
+    record.AddText(id, As<std::string_view>(text, key, "text"));
   } else {
-    item.Begin(id, *dtype);
-    AddNumbers(values, key, item);
+    record.Begin(id, *dtype);
+    AddNumbers(values, key, record);
     if (const std::optional<element> indices = parts ? parts->Find("coordinates") : std::nullopt) {
-      AddIndices(*indices, key, item);
+      AddIndices(*indices, key, record);
       const size_t count = As<simdjson::dom::array>(*indices, "coordinates", "a list").size();
       Require(count == As<simdjson::dom::array>(values, "values", "a list").size(), Quoted(key),
               " needs as many coordinates as values");
     }
   }
   if (parts && version)
-    parts->ReadTimes(item.attributes.created, item.attributes.removed, item.LastValue());
+    parts->ReadTimes(record.attributes.created, record.attributes.removed, record.LastValue());
 }
 
-void ReadFeatures(const Members& members, Item& item) {
+void ReadFeatures(const Members& members, Record& record) {
   for (const auto& [key, features] : members.all) {
     constexpr std::string_view kEnding = "_feature";
     constexpr std::string_view kSparse = "sparse_";
@@ -144,33 +144,33 @@ void ReadFeatures(const Members& members, Item& item) {
             " is not a kind of feature such as float_feature");
     for (const auto& [id, value] : Members(features, key).all) {
       if (!value.at(0).is_object()) {
-        ReadValue(ToInteger(id), dtype, value, key, /*version=*/false, item);
+        ReadValue(ToInteger(id), dtype, value, key, /*version=*/false, record);
         continue;
       }
       for (const element version : As<simdjson::dom::array>(value, key, "")) {
-        ReadValue(ToInteger(id), dtype, version, key, /*version=*/true, item);
+        ReadValue(ToInteger(id), dtype, version, key, /*version=*/true, record);
       }
     }
   }
 }
 
 void ReadAttributes(const Members& members, const char* type, const char* weight,
-                    const NewEdge& owner, Item& item) {
-  item.attributes.type = ToType(members.Integer(type, 0));
+                    const NewEdge& owner, Record& record) {
+  record.attributes.type = ToType(members.Integer(type, 0));
   if (const std::optional<element> value = members.Find(weight)) {
-    item.attributes.weight = static_cast<float>(NumberOf(*value, weight));
+    record.attributes.weight = static_cast<float>(NumberOf(*value, weight));
   }
-  members.ReadTimes(owner.created, owner.removed, item.attributes);
-  ReadFeatures(members, item);
+  members.ReadTimes(owner.created, owner.removed, record.attributes);
+  ReadFeatures(members, record);
 }
 
-void ReadNode(element line, Item& item, Batch& batch) {
+void ReadNode(element line, Record& record, RowBuffer& buffer) {
   const Members node(line, "the line");
   const int64_t id = IntegerOf(node.Get("node_id"), "node_id");
-  item.source = id;
-  ReadAttributes(node, "node_type", "node_weight", {}, item);
-  item.AddNodeTo(batch);
-  const NewEdge lifetime = item.attributes;
+  record.source = id;
+  ReadAttributes(node, "node_type", "node_weight", {}, record);
+  record.AddNodeTo(buffer);
+  const NewEdge lifetime = record.attributes;
   const std::optional<element> edges = node.Find("edge");
   // An older form repeats the edges under this key, where DeepGNN does not read them.
   Require(edges || !node.Find("neighbor") || Members(node.Get("neighbor"), "neighbor").all.empty(),
@@ -178,11 +178,11 @@ void ReadNode(element line, Item& item, Batch& batch) {
   if (!edges) return;
   for (const element entry : As<simdjson::dom::array>(*edges, "edge", "a list")) {
     const Members edge(entry, "edge");
-    item.Clear();
-    item.source = edge.Integer("src_id", id);
-    item.target = IntegerOf(edge.Get("dst_id"), "dst_id");
-    ReadAttributes(edge, "edge_type", "weight", lifetime, item);
-    item.AddEdgeTo(batch);
+    record.Clear();
+    record.source = edge.Integer("src_id", id);
+    record.target = IntegerOf(edge.Get("dst_id"), "dst_id");
+    ReadAttributes(edge, "edge_type", "weight", lifetime, record);
+    record.AddEdgeTo(buffer);
   }
 }
 
@@ -198,13 +198,13 @@ const char* Diagnosis(std::string_view line, simdjson::error_code error) {
 
 }  // namespace
 
-void ParseJsonLines(std::string& block, Batch& batch) {
+void ParseJsonLines(std::string& block, RowBuffer& buffer) {
   simdjson::dom::parser parser;
   if (parser.allocate(0, kMaxDepth) != simdjson::SUCCESS) throw std::bad_alloc();
   const size_t size = block.size();
   block.resize(size + simdjson::SIMDJSON_PADDING);
   ForEachLine(
-      std::string_view(block).substr(0, size), batch, [&](std::string_view line, Item& item) {
+      std::string_view(block).substr(0, size), buffer, [&](std::string_view line, Record& record) {
         line = Trim(line);
         element root;
         const simdjson::error_code error =
@@ -214,7 +214,7 @@ void ParseJsonLines(std::string& block, Batch& batch) {
         }
         if (error != simdjson::SUCCESS || !root.is_object())
           Fail(ErrorCode::kInvalidArgument, Diagnosis(line, error));
-        ReadNode(root, item, batch);
+        ReadNode(root, record, buffer);
       });
 }
 

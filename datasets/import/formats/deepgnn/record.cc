@@ -1,10 +1,11 @@
+#include "datasets/import/formats/deepgnn/record.h"
+
 #include <charconv>
 #include <cmath>
 
 #include "base/fail.h"
 #include "base/quoted.h"
-#include "datasets/import/formats/csv/tokenizer.h"
-#include "datasets/import/formats/deepgnn/record.h"
+#include "datasets/import/io/text_reader.h"
 #include "datasets/import/table/cell_parsing.h"
 #include "graph_engine/dtype.h"
 
@@ -50,13 +51,13 @@ TypeId ToType(int64_t type) {
   return static_cast<TypeId>(type);
 }
 
-void Item::Clear() {
+void Record::Clear() {
   source = target = std::nullopt;
   attributes = {};
   values_.clear();
 }
 
-FeatureValue& Item::Begin(int64_t id, DType dtype) {
+FeatureValue& Record::Begin(int64_t id, DType dtype) {
   RequireInRange("a feature's id", id, 0, kMaxFeatures / 2 - 1);
   values_.push_back({FeatureNumber(static_cast<int>(id), false), dtype});
   if (storage_.size() < values_.size()) storage_.emplace_back();
@@ -65,18 +66,18 @@ FeatureValue& Item::Begin(int64_t id, DType dtype) {
   return values_.back();
 }
 
-void Item::AddText(int64_t id, std::string_view text) {
+void Record::AddText(int64_t id, std::string_view text) {
   Begin(id, DType::kUInt8).feature = FeatureNumber(static_cast<int>(id), true);
   text.copy(reinterpret_cast<char*>(Extend(text.size())), text.size());
 }
 
-std::byte* Item::Extend(size_t bytes) {
+std::byte* Record::Extend(size_t bytes) {
   std::vector<std::byte>& all = Last().bytes;
   all.resize(all.size() + bytes);
   return all.data() + all.size() - bytes;
 }
 
-void Item::Add(DType dtype, const void* number) {
+void Record::Add(DType dtype, const void* number) {
   const DType stored = values_.back().dtype;
   if (dtype == DType::kFloat64 && stored < DType::kFloat16) {
     const double value = *static_cast<const double*>(number);
@@ -85,14 +86,14 @@ void Item::Add(DType dtype, const void* number) {
   ConverterFor(dtype, stored)(static_cast<const std::byte*>(number), Extend(SizeOf(stored)), 1);
 }
 
-void Item::AddNumber(std::string_view text) {
+void Record::AddNumber(std::string_view text) {
   // A double would round a large integer.
   if (const std::optional<int64_t> value = Whole<int64_t>(Trim(text))) return AddNumber(*value);
   if (const std::optional<uint64_t> value = Whole<uint64_t>(Trim(text))) return AddNumber(*value);
   AddNumber(ToNumber(text));
 }
 
-std::span<const FeatureValue> Item::Values() {
+std::span<const FeatureValue> Record::Values() {
   for (size_t i = 0; i < values_.size(); ++i) {
     values_[i].bytes = storage_[i].bytes;
     values_[i].indices = storage_[i].indices;
@@ -100,18 +101,18 @@ std::span<const FeatureValue> Item::Values() {
   return values_;
 }
 
-void Item::AddNodeTo(Batch& batch) {
-  batch.Add(NewNode{batch.Key(source.value_or(0)), attributes.type, attributes.weight, Values()});
+void Record::AddNodeTo(RowBuffer& buffer) {
+  buffer.Add(NewNode{buffer.Key(source.value_or(0)), attributes.type, attributes.weight, Values()});
 }
 
-void Item::AddEdgeTo(Batch& batch) {
-  attributes.source = batch.Key(source.value_or(0));
-  attributes.target = batch.Key(target.value_or(0));
+void Record::AddEdgeTo(RowBuffer& buffer) {
+  attributes.source = buffer.Key(source.value_or(0));
+  attributes.target = buffer.Key(target.value_or(0));
   attributes.features = Values();
-  batch.Add(attributes);
+  buffer.Add(attributes);
 }
 
-std::string Item::Subject() const {
+std::string Record::Subject() const {
   if (!source) return "";
   return target ? Text("the edge from ", *source, " to ", *target, ": ")
                 : Text("node ", *source, ": ");
@@ -124,22 +125,22 @@ bool IsSkipped(std::string_view line) {
          line.starts_with("//") || line.starts_with("```");
 }
 
-void ForEachLine(std::string_view block, Batch& batch,
-                 const std::function<void(std::string_view, Item&)>& parse) {
-  Item item;
-  for (batch.line = 0; !block.empty(); ++batch.line) {
+void ForEachLine(std::string_view block, RowBuffer& buffer,
+                 const std::function<void(std::string_view, Record&)>& parse) {
+  Record record;
+  for (buffer.line = 0; !block.empty(); ++buffer.line) {
     const std::string_view line = block.substr(0, block.find('\n'));
     block.remove_prefix(line.size() + 1);
     if (IsSkipped(line)) continue;
-    item.Clear();
+    record.Clear();
     try {
-      parse(line, item);
+      parse(line, record);
     } catch (const FieldError& at) {
-      throw LineFault{batch.line,
-                      Text(", column ", at.column, ": ", item.Subject(), at.error.what()),
+      throw LineFault{buffer.line,
+                      Text(", column ", at.column, ": ", record.Subject(), at.error.what()),
                       at.error.code()};
     } catch (const Error& error) {
-      throw LineFault{batch.line, Text(": ", item.Subject(), error.what()), error.code()};
+      throw LineFault{buffer.line, Text(": ", record.Subject(), error.what()), error.code()};
     }
   }
 }

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "datasets/import/options.h"
 #include "datasets/import/staging/row_buffer.h"
-#include "datasets/import/staging/staged_graph.h"
 
 // What the parsers of DeepGNN's three formats share.
 namespace gannet::internal::deepgnn {
@@ -27,7 +28,7 @@ TypeId ToType(int64_t type);
 constexpr Time RemovalTime(int64_t time) { return time == -1 ? kNever : time; }
 
 // One node or edge while it is read.
-class Item {
+class Record {
  public:
   void Clear();
 
@@ -45,8 +46,8 @@ class Item {
   std::byte* Extend(size_t bytes);
 
   // The source is a node's id.
-  void AddNodeTo(Batch& batch);
-  void AddEdgeTo(Batch& batch);
+  void AddNodeTo(RowBuffer& buffer);
+  void AddEdgeTo(RowBuffer& buffer);
   // Such as "node 7: ", once the ids are known.
   std::string Subject() const;
 
@@ -71,17 +72,19 @@ class Item {
 // Whether a line is blank or a comment.
 bool IsSkipped(std::string_view line);
 
-// Calls parse(line, item) for each line that is not blank or a comment, and gives its errors a
+// Calls parse(line, record) for each line that is not blank or a comment, and gives its errors a
 // place. `parse` may throw FieldError to add a column.
 struct FieldError {
   size_t column;
   Error error;
 };
-void ForEachLine(std::string_view block, Batch& batch,
-                 const std::function<void(std::string_view, Item&)>& parse);
+void ForEachLine(std::string_view block, RowBuffer& buffer,
+                 const std::function<void(std::string_view, Record&)>& parse);
 
-Intake::TextParser EdgeListParser(const DeepGnnOptions& options);
-void ParseJsonLines(std::string& block, Batch& batch);
-void ParseTsv(std::string& block, Batch& batch);
+// Reads a block of lines into the buffer. Throws LineFault.
+using Parser = std::function<void(std::string& block, RowBuffer& buffer)>;
+Parser EdgeListParser(const DeepGnnOptions& options);
+void ParseJsonLines(std::string& block, RowBuffer& buffer);
+void ParseTsv(std::string& block, RowBuffer& buffer);
 
 }  // namespace gannet::internal::deepgnn

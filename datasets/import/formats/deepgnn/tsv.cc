@@ -4,8 +4,8 @@
 
 #include "base/fail.h"
 #include "base/quoted.h"
-#include "datasets/import/formats/csv/tokenizer.h"
 #include "datasets/import/formats/deepgnn/record.h"
+#include "datasets/import/table/cell_parsing.h"
 
 namespace gannet::internal::deepgnn {
 namespace {
@@ -17,7 +17,7 @@ std::string_view Take(std::string_view& rest, char separator) {
   return Trim(first);
 }
 
-void ReadFeatures(std::string_view rest, Item& item) {
+void ReadTsvFeatures(std::string_view rest, Record& record) {
   for (int64_t id = 0; !rest.empty(); ++id) {
     std::string_view values = Take(rest, ';');
     if (values.empty()) continue;
@@ -26,7 +26,7 @@ void ReadFeatures(std::string_view rest, Item& item) {
     const std::string_view code = Take(values, ':');
     if (code.empty() || values.empty()) continue;
     if (code == "b") {
-      item.AddText(id, values);
+      record.AddText(id, values);
       continue;
     }
     static const std::map<char, std::string> kKinds{
@@ -36,35 +36,35 @@ void ReadFeatures(std::string_view rest, Item& item) {
                                  : std::nullopt;
     if (!dtype)
       Fail(ErrorCode::kInvalidArgument, Quoted(code), " is not a dtype such as f, d, i32, u8 or b");
-    item.Begin(id, *dtype);
+    record.Begin(id, *dtype);
     while (!values.empty()) {
       if (const std::string_view number = Take(values, ' '); !number.empty())
-        item.AddNumber(number);
+        record.AddNumber(number);
     }
   }
 }
 
 // As in DeepGNN, an empty type or weight is 0.
-void ReadAttributes(std::string_view type, std::string_view weight, Item& item) {
-  item.attributes.type = type.empty() ? 0 : ToType(ToInteger(type));
-  item.attributes.weight = weight.empty() ? 0 : static_cast<float>(ToNumber(weight));
+void ReadTsvAttributes(std::string_view type, std::string_view weight, Record& record) {
+  record.attributes.type = type.empty() ? 0 : ToType(ToInteger(type));
+  record.attributes.weight = weight.empty() ? 0 : static_cast<float>(ToNumber(weight));
 }
 
-void ReadNeighbor(int64_t source, std::string_view rest, Item& item) {
-  item.Clear();
-  item.source = source;
-  item.target = ToInteger(Take(rest, ','));
+void ReadNeighbor(int64_t source, std::string_view rest, Record& record) {
+  record.Clear();
+  record.source = source;
+  record.target = ToInteger(Take(rest, ','));
   const std::string_view type = Take(rest, ',');
-  ReadAttributes(type, Take(rest, ','), item);
+  ReadTsvAttributes(type, Take(rest, ','), record);
   // DeepGNN's manual has a label before the features, which its decoder does not read.
   if (rest.substr(0, rest.find(',')).find(':') == rest.npos) Take(rest, ',');
-  ReadFeatures(rest, item);
+  ReadTsvFeatures(rest, record);
 }
 
 }  // namespace
 
-void ParseTsv(std::string& block, Batch& batch) {
-  ForEachLine(block, batch, [&](std::string_view line, Item& item) {
+void ParseTsv(std::string& block, RowBuffer& buffer) {
+  ForEachLine(block, buffer, [&](std::string_view line, Record& record) {
     std::array<std::string_view, 5> cells;
     for (std::string_view& cell : cells) {
       cell = Take(line, '\t');
@@ -76,16 +76,16 @@ void ParseTsv(std::string& block, Batch& batch) {
     size_t column = 1;
     try {
       const int64_t node = ToInteger(cells[0]);
-      item.source = node;
+      record.source = node;
       column = 2;
-      ReadAttributes(cells[1], cells[2], item);
+      ReadTsvAttributes(cells[1], cells[2], record);
       column = 4;
-      ReadFeatures(cells[3], item);
-      item.AddNodeTo(batch);
+      ReadTsvFeatures(cells[3], record);
+      record.AddNodeTo(buffer);
       column = 5;
       while (!cells[4].empty()) {
-        ReadNeighbor(node, Take(cells[4], '|'), item);
-        item.AddEdgeTo(batch);
+        ReadNeighbor(node, Take(cells[4], '|'), record);
+        record.AddEdgeTo(buffer);
       }
     } catch (const Error& error) {
       throw FieldError{column, error};

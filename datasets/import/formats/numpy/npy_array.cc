@@ -1,34 +1,35 @@
 #include "datasets/import/formats/numpy/npy_array.h"
 
+#include <unicode/utf8.h>
+
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
 #include <cstring>
 #include <map>
 #include <utility>
 
 #include "base/fail.h"
 #include "base/quoted.h"
-#include "datasets/import/formats/csv/tokenizer.h"
 #include "datasets/import/table/cell_parsing.h"
+#include "datasets/import/table/number_column.h"
+#include "datasets/import/table/schema.h"
 #include "graph_engine/dtype.h"
 
 namespace gannet::internal {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kMostAxes = 32;
 
 // The header is a Python dict. This gives the text after a key's colon.
-std::string_view After(std::string_view header, std::string_view key) {
+std::string_view HeaderValue(std::string_view header, std::string_view key) {
   const size_t colon = header.find(':', header.find(key));
-  Require(colon != kNone, "its header has no ", key);
+  Require(colon != std::string_view::npos, "its header has no ", key);
   return Trim(header.substr(colon + 1));
 }
 
 std::vector<int64_t> ReadShape(std::string_view text) {
-  Require(text.starts_with('(') && text.find(')') != kNone, "its shape is not a tuple");
+  Require(text.starts_with('(') && text.find(')') != std::string_view::npos,
+          "its shape is not a tuple");
   text = Trim(text.substr(1, text.find(')') - 1));
   std::vector<int64_t> shape;
   while (!text.empty()) {
@@ -43,11 +44,13 @@ std::vector<int64_t> ReadShape(std::string_view text) {
   return shape;
 }
 
-void AppendUtf8(uint32_t code, std::string& text) {
-  Require(code <= 0x10ffff && (code < 0xd800 || code > 0xdfff), "a string is not Unicode");
-  const int more = static_cast<int>(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  text += static_cast<char>(more == 0 ? code : (0xff80U >> more) | code >> (6 * more));
-  for (int i = more - 1; i >= 0; --i) text += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3f));
+void AppendCodePoint(uint32_t code, std::string& text) {
+  std::array<char, U8_MAX_LENGTH> bytes{};
+  int32_t size = 0;
+  bool invalid = false;
+  U8_APPEND(bytes, size, U8_MAX_LENGTH, code, invalid);
+  Require(!invalid, "a string is not Unicode");
+  text.append(bytes.data(), size);
 }
 
 }  // namespace
@@ -67,8 +70,8 @@ NpyArray::NpyArray(std::string name, Bytes bytes)
     rest.remove_prefix(length);
     data_ = reinterpret_cast<const std::byte*>(rest.data());
 
-    ReadType(After(header, "descr"));
-    std::vector<int64_t> shape = ReadShape(After(header, "shape"));
+    ReadType(HeaderValue(header, "descr"));
+    std::vector<int64_t> shape = ReadShape(HeaderValue(header, "shape"));
     for (size_t i = shape.size(); i-- > 0 && shape.size() > 2;) {
       if (shape[i] == 1) shape.erase(shape.begin() + static_cast<ptrdiff_t>(i));
     }
@@ -82,7 +85,7 @@ NpyArray::NpyArray(std::string name, Bytes bytes)
                       (needed > 0 || std::cmp_less_equal(std::max(rows_, columns_), kMaxColumns));
     Require(sane && needed == std::ssize(rest), "its shape ", Shape(), " does not fit its ",
             rest.size(), " bytes of data, so it is truncated or damaged");
-    const bool fortran = After(header, "fortran_order").starts_with("True");
+    const bool fortran = HeaderValue(header, "fortran_order").starts_with("True");
     row_step_ = fortran ? 1 : columns_;
     column_step_ = fortran ? rows_ : 1;
   } catch (const Error& error) {
@@ -96,8 +99,9 @@ void NpyArray::ReadType(std::string_view description) {
       {"i4", DType::kInt32},   {"i8", DType::kInt64},   {"u1", DType::kUInt8},
       {"u2", DType::kUInt16},  {"u4", DType::kUInt32},  {"u8", DType::kUInt64},
       {"f2", DType::kFloat16}, {"f4", DType::kFloat32}, {"f8", DType::kFloat64}};
-  const size_t end = description.empty() ? kNone : description.find(description[0], 1);
-  Require(end != kNone && end > 2 && !description.starts_with('['),
+  const size_t end =
+      description.empty() ? std::string_view::npos : description.find(description[0], 1);
+  Require(end != std::string_view::npos && end > 2 && !description.starts_with('['),
           "it is an array of records; save each field as a plain array");
   const std::string_view code = description.substr(2, end - 2);
   swapped_ = description[1] == '>';
@@ -131,47 +135,40 @@ NpyArray NpyArray::Flat() const {
   return columns_ == 1 ? *this : Transposed();
 }
 
-template <class T>
-T NpyArray::Load(int64_t row, int64_t column) const {
-  Require(!is_text(), name_, " holds text, and should hold numbers");
-  std::array<std::byte, sizeof(double)> item{};
-  std::memcpy(item.data(), At(row, column), item_bytes_);
-  if (swapped_) std::reverse(item.begin(), item.begin() + item_bytes_);
-  T value;
-  ConverterFor(dtype_, DTypeOf<T>())(item.data(), reinterpret_cast<std::byte*>(&value), 1);
-  return value;
+NpyArray NpyArray::OneColumn(int64_t column) const {
+  NpyArray other = *this;
+  other.data_ = At(0, column);
+  other.columns_ = 1;
+  return other;
 }
 
-double NpyArray::Number(int64_t row, int64_t column) const { return Load<double>(row, column); }
-
-int64_t NpyArray::Integer(int64_t row, int64_t column) const {
-  if (kind_ == 'f') {
-    const double value = Number(row, column);
-    Require(value == std::trunc(value), value, " is not a whole number");
-  }
-  return Load<int64_t>(row, column);
+FeatureValue NpyArray::Item(int64_t row, int64_t column, std::vector<std::byte>& buffer) const {
+  if (!swapped_ && !is_text()) return {0, dtype_, std::span(At(row, column), item_bytes_)};
+  return Gather(At(row, column), 1, 1, buffer);
 }
 
-std::optional<int64_t> NpyArray::Id(int64_t row, int64_t column) const {
-  if (is_text() || (dtype_ == DType::kUInt64 && Load<uint64_t>(row, column) > INT64_MAX))
-    return std::nullopt;
-  return Integer(row, column);
+double NpyArray::Number(int64_t row) const {
+  std::vector<std::byte> buffer;
+  return FirstNumber(Item(row, 0, buffer));
+}
+
+int64_t NpyArray::Integer(int64_t row) const {
+  std::vector<std::byte> buffer;
+  return FirstInteger(Item(row, 0, buffer));
 }
 
 std::string NpyArray::Word(int64_t row, int64_t column) const {
-  if (dtype_ == DType::kUInt64) return std::to_string(Load<uint64_t>(row, column));
-  if (kind_ == 'f') {
-    std::array<char, 32> text{};
-    return {text.data(), std::to_chars(text.begin(), text.end(), Number(row, column)).ptr};
+  if (!is_text()) {
+    std::vector<std::byte> buffer;
+    return FirstNumberAsText(Item(row, column, buffer));
   }
-  if (!is_text()) return std::to_string(Integer(row, column));
   const std::byte* const item = At(row, column);
   std::string text;
   if (kind_ == 'S') text.assign(reinterpret_cast<const char*>(item), item_bytes_);
   for (int64_t at = 0; kind_ == 'U' && at < item_bytes_; at += 4) {
     uint32_t code = 0;
     std::memcpy(&code, item + at, sizeof(code));
-    AppendUtf8(swapped_ ? __builtin_bswap32(code) : code, text);
+    AppendCodePoint(swapped_ ? __builtin_bswap32(code) : code, text);
   }
   text.resize(text.find_last_not_of('\0') + 1);
   return text;
@@ -180,7 +177,8 @@ std::string NpyArray::Word(int64_t row, int64_t column) const {
 FeatureValue NpyArray::Gather(const std::byte* first, int64_t count, int64_t step,
                               std::vector<std::byte>& buffer) const {
   Require(!is_text(), name_, " holds text, and should hold numbers");
-  if (step == 1 && !swapped_) return {0, dtype_, std::span(first, count * item_bytes_)};
+  if ((step == 1 || count == 1) && !swapped_)
+    return {0, dtype_, std::span(first, count * item_bytes_)};
   buffer.resize(count * item_bytes_);
   for (int64_t i = 0; i < count; ++i) {
     std::byte* const item = &buffer[i * item_bytes_];
@@ -194,8 +192,8 @@ FeatureValue NpyArray::Row(int64_t row, std::vector<std::byte>& buffer) const {
   return Gather(At(row, 0), columns_, column_step_, buffer);
 }
 
-FeatureValue NpyArray::Column(int64_t first_row, int64_t count,
-                              std::vector<std::byte>& buffer) const {
+FeatureValue NpyArray::Slice(int64_t first_row, int64_t count,
+                             std::vector<std::byte>& buffer) const {
   return Gather(At(first_row, 0), count, row_step_, buffer);
 }
 

@@ -24,23 +24,22 @@ class NpyArray {
   int64_t size() const { return rows_ * columns_; }
   int64_t row_bytes() const { return columns_ * item_bytes_; }
   bool is_text() const { return kind_ == 'U' || kind_ == 'S'; }
-  bool is_boolean() const { return kind_ == 'b'; }
   std::string Shape() const;
 
   NpyArray Transposed() const;
   // As one column. Throws unless it has one row or one column.
   NpyArray Flat() const;
+  NpyArray OneColumn(int64_t column) const;
 
-  // These throw kInvalidArgument where a value is not of that kind.
-  double Number(int64_t row, int64_t column = 0) const;
-  int64_t Integer(int64_t row, int64_t column = 0) const;
-  // Nothing for text, and for an integer above the largest signed one.
-  std::optional<int64_t> Id(int64_t row, int64_t column = 0) const;
+  // Of the first column. These throw kInvalidArgument where a value is not of that kind.
+  double Number(int64_t row) const;
+  int64_t Integer(int64_t row) const;
   std::string Word(int64_t row, int64_t column = 0) const;  // Any value, as text.
 
   // Valid while `buffer` and this are.
   FeatureValue Row(int64_t row, std::vector<std::byte>& buffer) const;
-  FeatureValue Column(int64_t first_row, int64_t count, std::vector<std::byte>& buffer) const;
+  // Some rows of the first column.
+  FeatureValue Slice(int64_t first_row, int64_t count, std::vector<std::byte>& buffer) const;
 
  private:
   void ReadType(std::string_view description);
@@ -49,8 +48,7 @@ class NpyArray {
   }
   FeatureValue Gather(const std::byte* first, int64_t count, int64_t step,
                       std::vector<std::byte>& buffer) const;
-  template <class T>
-  T Load(int64_t row, int64_t column) const;
+  FeatureValue Item(int64_t row, int64_t column, std::vector<std::byte>& buffer) const;
 
   std::string name_;
   Bytes bytes_;

@@ -11,14 +11,15 @@ int64_t SparseArray::Index(int64_t entry) const {
   return index;
 }
 
-Npz::Npz(const std::vector<InputFile>& members, Unpacker& unpacker) : unpacker_(unpacker) {
+NpzArchive::NpzArchive(const std::vector<InputFile>& members, Unpacker& unpacker)
+    : unpacker_(unpacker) {
   for (const InputFile& member : members) {
     const std::string leaf = member.Leaf();
     if (leaf.ends_with(".npy")) members_[leaf.substr(0, leaf.size() - 4)] = member;
   }
 }
 
-std::optional<NpyArray> Npz::Take(std::initializer_list<std::string> names) {
+std::optional<NpyArray> NpzArchive::Take(std::initializer_list<std::string> names) {
   for (const std::string& name : names) {
     if (const auto member = members_.extract(name)) {
       return NpyArray(member.mapped().name, unpacker_.Whole(member.mapped()));
@@ -27,7 +28,7 @@ std::optional<NpyArray> Npz::Take(std::initializer_list<std::string> names) {
   return std::nullopt;
 }
 
-std::optional<SparseArray> Npz::TakeSparse(std::initializer_list<std::string> prefixes) {
+std::optional<SparseArray> NpzArchive::TakeSparse(std::initializer_list<std::string> prefixes) {
   for (const std::string& prefix : prefixes) {
     const std::optional<NpyArray> offsets = Take({prefix + "indptr"});
     if (!offsets) continue;
@@ -60,7 +61,7 @@ std::optional<SparseArray> Npz::TakeSparse(std::initializer_list<std::string> pr
   return std::nullopt;
 }
 
-std::vector<std::string> Npz::Remaining() const {
+std::vector<std::string> NpzArchive::Remaining() const {
   std::vector<std::string> names;
   names.reserve(members_.size());
   for (const auto& [name, file] : members_) names.push_back(Printable(name));

@@ -26,9 +26,9 @@ struct SparseArray {
 };
 
 // Named arrays. One that is never taken is never parsed, so pickled extras do no harm.
-class Npz {
+class NpzArchive {
  public:
-  Npz(const std::vector<InputFile>& members, Unpacker& unpacker);
+  NpzArchive(const std::vector<InputFile>& members, Unpacker& unpacker);
 
   // The first of these that is there.
   std::optional<NpyArray> Take(std::initializer_list<std::string> names);

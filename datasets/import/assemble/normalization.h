@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+
+#include "datasets/import/options.h"
+#include "graph_engine/build/values.h"
+
+namespace gannet::internal {
+
+// The node feature as --normalize asks for it.
+FeatureSource Normalized(FeatureSource source, Normalize how, uint64_t nodes);
+
+}  // namespace gannet::internal

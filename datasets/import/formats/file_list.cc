@@ -1,0 +1,47 @@
+#include "datasets/import/formats/file_list.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "base/fail.h"
+
+namespace gannet::internal {
+
+FileList FilesWhere(const FileList& files, const std::function<bool(const InputFile&)>& wanted) {
+  FileList found;
+  std::ranges::copy_if(files, std::back_inserter(found), wanted);
+  return found;
+}
+
+FileList FilesNamed(const FileList& files, std::string_view name) {
+  return FilesWhere(files, [&](const InputFile& file) { return file.Leaf() == name; });
+}
+
+FileList FilesEndingIn(const FileList& files, std::string_view ending) {
+  return FilesWhere(files, [&](const InputFile& file) { return file.Leaf().ends_with(ending); });
+}
+
+InputFile OnlyFile(const FileList& files) {
+  Require(files.size() == 1, "there is more than one dataset: ", files[0].name, " and ",
+          files.back().name, "; give the path of one of them");
+  return files[0];
+}
+
+InputFile OnlyFile(const FileList& files, std::string_view what, const InputFile& beside) {
+  Require(!files.empty(), beside.name, " needs ", what, " beside it");
+  return OnlyFile(files);
+}
+
+FileList ExpandArchives(const FileList& files, Unpacker& unpacker) {
+  FileList all;
+  for (const InputFile& file : files) {
+    for (InputFile& member : unpacker.Members(file)) {
+      Require(!member.name.ends_with("/xl/workbook.xml") && !member.name.ends_with("/content.xml"),
+              file.name, " is a spreadsheet; save each sheet as CSV first");
+      all.push_back(std::move(member));
+    }
+  }
+  return all;
+}
+
+}  // namespace gannet::internal

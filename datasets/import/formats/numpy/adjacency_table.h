@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "datasets/import/formats/numpy/npz_archive.h"
+#include "datasets/import/table/table_source.h"
+
+namespace gannet::internal {
+
+// A square sparse matrix as a table of edges, with a row for each entry that is not zero. The entry
+// is the edge's weight. With `names`, row i of the matrix is the node in row i of those.
+std::unique_ptr<TableSource> AdjacencyTable(const SparseArray& matrix,
+                                            const std::optional<NpyArray>& names);
+
+}  // namespace gannet::internal

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "datasets/import/context.h"
+#include "datasets/import/staging/staged_graph.h"
+#include "datasets/import/table/table_source.h"
+
+namespace gannet::internal {
+
+// Stages tables of any format: it binds their roles, converts their rows, and says in the summary
+// what it read. Tables about nodes come before edges, and the one that lists the nodes comes first.
+class TableLoader {
+ public:
+  TableLoader(const ImportContext& context, StagedGraph& graph)
+      : context_(context), graph_(graph) {}
+
+  void Load(const TableFormat& format, const TableRequest& request);
+  // For a table that is already open.
+  void Load(TableSource& source, const TableRequest& request);
+
+  // Throws if a flag names a column that none of the tables had.
+  void CheckChoices() const;
+
+  const ImportContext& context() const { return context_; }
+  StagedGraph& graph() const { return graph_; }
+
+ private:
+  EarlierTables Earlier() const;
+
+  const ImportContext& context_;
+  StagedGraph& graph_;
+  std::set<std::string> matched_choices_;
+};
+
+}  // namespace gannet::internal
