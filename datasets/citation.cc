@@ -1,9 +1,9 @@
 #include "datasets/citation.h"
 
-#include <Eigen/Core>
 #include <numeric>
 #include <span>
 
+#include "datasets/row_scaling.h"
 #include "gannet/graph_builder.h"
 
 namespace gannet::internal {
@@ -33,19 +33,16 @@ void WriteCitationGraph(const CitationGraph& graph, const std::filesystem::path&
        .node_features = {{.name = "features",
                           .kind = FeatureKind::kSparse,
                           .width = graph.vocabulary,
-                          .scaling = "row-sum"},
+                          .scaling = kRowSumScaling},
                          {.name = "label", .dtype = DType::kInt32, .classes = graph.classes}},
        .force = true,
        .rules = {.undirected = true, .drop_self_loops = true}});
   for (NodeId id = 0; id < std::ssize(graph.papers); ++id) {
     const CitationGraph::Paper& paper = graph.papers[id];
-    Eigen::ArrayXd row =
-        Eigen::Map<const Eigen::ArrayXf>(paper.counts.data(), std::ssize(paper.counts))
-            .cast<double>();
-    if (const double sum = row.sum(); sum != 0) row /= sum;
-    const std::array features{
-        FeatureValue::Numbers(0, std::span(row.data(), row.size()), paper.words),
-        FeatureValue::Numbers(1, std::span(&paper.label, 1))};
+    std::vector<double> row(paper.counts.begin(), paper.counts.end());
+    DivideByAbsoluteSum(row);
+    const std::array features{FeatureValue::Numbers(0, row, paper.words),
+                              FeatureValue::Numbers(1, std::span(&paper.label, 1))};
     builder.AddNode({.id = id, .features = features});
   }
   for (const auto [source, target] : graph.citations) builder.AddEdge({source, target});
