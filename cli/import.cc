@@ -96,41 +96,54 @@ void Import(ImportOptions& options) {
   Print("next", (summary.trainable ? "gannet train " : "gannet info ") + ShellWord(options.output));
 }
 
+template <class T>
+using Choices = std::vector<std::pair<std::string, T>>;
+
 // A flag whose value is one of some words, each of which stands for a value.
 template <class T, class Target>
-CLI::Option* AddChoice(CLI::App& command, const std::string& flag, Target& target,
-                       const std::vector<std::pair<std::string, T>>& choices,
-                       const std::string& help) {
-  Words words;
-  for (const auto& choice : choices) words.push_back(choice.first);
-  const auto set = [&target, choices, words](const std::string& word) {
-    target = choices[std::ranges::find(words, word) - words.begin()].second;
-  };
-  return command.add_option_function<std::string>(flag, set, help)->check(CLI::IsMember(words));
+void AddChoice(CLI::App& command, const std::string& flag, Target& target,
+               const Choices<T>& choices, const std::string& help) {
+  // CLI11 runs the last transform first. A Transformer alone would also take the values' numbers.
+  command.add_option_function<T>(
+             flag, [&target](const T& value) { target = value; }, help)
+      ->transform(CLI::Transformer(choices).description(""))
+      ->transform(CLI::IsMember(choices))
+      ->type_name("WORD");
 }
 
 template <class Enum, size_t kCount>
 void AddChoice(CLI::App& command, const std::string& flag, Enum& target,
                const EnumNames<Enum, kCount>& names, const std::string& help) {
-  std::vector<std::pair<std::string, Enum>> choices;
+  Choices<Enum> choices;
   choices.reserve(kCount);
   for (const std::string_view name : names.names) choices.emplace_back(name, names.Parse(name));
   AddChoice(command, flag, target, choices, help);
 }
 
+// A list with commas. The flag may be repeated, and an empty value is an empty list.
 CLI::Option* AddList(CLI::App& command, const std::string& flag,
-                     const std::function<void(const Words&)>& use, const std::string& help) {
-  const auto split = [use](const Words& given) {
-    Words words;
+                     const std::function<void(Words)>& use, const std::string& help) {
+  const auto use_filled = [use](Words words) {
+    std::erase(words, "");
+    use(std::move(words));
+  };
+  return command.add_option_function<Words>(flag, use_filled, help)
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+// A word for each split. One may be empty, as in "0,,2", which CLI11's delimiter would drop.
+void AddSplitWords(CLI::App& command, const std::string& flag, Words& words,
+                   const std::string& help) {
+  const auto split = [&words](const Words& given) {
     for (const std::string& text : given) {
       for (const auto word : std::views::split(text, ','))
         words.emplace_back(word.begin(), word.end());
     }
-    use(words);
   };
-  return command.add_option_function<Words>(flag, split, help)
+  command.add_option_function<Words>(flag, split, help)
       ->allow_extra_args(false)
-      ->type_name("A,B,...");
+      ->type_name("A,B,C");
 }
 
 // Its value is for every table, or for one, as in "edges=VALUE".
@@ -156,7 +169,8 @@ void AddTextFlag(CLI::App& command, const std::string& flag, ImportOptions& opti
 }
 
 void AddTextFlags(CLI::App& command, ImportOptions& options) {
-  command.option_defaults()->group("Text files (detected unless given)");
+  command.option_defaults()->group(
+      "Text files (detected unless given; edges=VALUE is for one table)");
   AddTextFlag(
       command, "--separator", options,
       [](TextOptions& text, const std::string& value) {
@@ -167,25 +181,25 @@ void AddTextFlags(CLI::App& command, ImportOptions& options) {
                 "give one character, tab, space or none");
         text.separator = kWords.contains(value) ? kWords.at(value) : value[0];
       },
-      "A character, tab, space or none");
+      "What separates cells: a character, tab, space or none");
   AddTextFlag(
       command, "--header", options,
       [](TextOptions& text, const std::string& value) {
         text.header = EnumNames<int, 2>{{"no", "yes"}}.Parse(value) == 1;
       },
-      "yes or no");
+      "Whether a row names the columns: yes or no");
   AddTextFlag(
       command, "--decimal", options,
       [](TextOptions& text, const std::string& value) {
         text.decimal = internal::kDecimalNames.Parse(value);
       },
-      "point or comma");
+      "The decimal mark: point or comma");
   AddTextFlag(
       command, "--comments", options,
       [](TextOptions& text, const std::string& value) {
         text.comments = value == "none" ? "" : value;
       },
-      "The characters that start one, or none");
+      "The characters that start a comment line, or none");
   AddTextFlag(
       command, "--skip-lines", options,
       [](TextOptions& text, const std::string& given) {
@@ -194,42 +208,69 @@ void AddTextFlags(CLI::App& command, ImportOptions& options) {
         Require(error.empty(), error);
         text.skip_lines = std::stoll(given);
       },
-      "Lines above the header or the data");
-  command.add_flag("--text-ids", options.text_ids, "Keep ids as names, even if they are integers");
-  AddChoice<bool>(command, "--missing-values", options.zero_missing_values,
-                  {{"error", false}, {"zero", true}}, "For a feature that is empty or NaN");
-  AddChoice(command, "--match-rows", options.match_rows, internal::kMatchRowsNames,
-            "How rows without ids find their nodes");
+      "How many lines come before the header or the data");
+}
 
+void AddColumnFlags(CLI::App& command, ImportOptions& options) {
+  using internal::Role;
+  static const std::map<Role, const char*> kHelp{
+      {Role::kSource, "The node that an edge starts at"},
+      {Role::kTarget, "The node that an edge ends at"},
+      {Role::kWeight, "An edge's weight"},
+      {Role::kType, "An edge's type"},
+      {Role::kTime, "When an edge was created"},
+      {Role::kRemoved, "When an edge was removed; empty or -1 for never"},
+      {Role::kEdgeFeature, "An edge's features (default: its other numbers)"},
+      {Role::kId, "A node's id"},
+      {Role::kLabel, "A node's class, or a column of 0 and 1 for each class"},
+      {Role::kSplit, "Whether a node is in train, val or test"},
+      {Role::kTrainMask, "True for the nodes to train on"},
+      {Role::kValMask, "True for the nodes to validate on"},
+      {Role::kTestMask, "True for the nodes to test on"},
+      {Role::kNodeWeight, "A node's weight when nodes are sampled"},
+      {Role::kNodeType, "A node's type"},
+      {Role::kFeature, "A node's input features (default: its other numbers)"},
+      {Role::kIgnored, "Columns to leave out of the graph"}};
   command.option_defaults()->group(
       "Columns (a name, a number from 1, a range such as 3-last, or none)");
-  for (const std::string_view flag : internal::kRoleFlags.names) {
-    const auto use = [&options, flag](const Words& words) {
-      options.columns[internal::kRoleFlags.Parse(flag)] = words;
+  for (const auto& [role, help] : kHelp) {
+    const auto use = [&options, role = role](Words words) {
+      options.columns[role] = std::move(words);
     };
-    AddList(command, std::string(flag), use, "")->type_name("COLUMN");
+    AddList(command, std::string(internal::kRoleFlags[role]), use, help)->type_name("COLUMN");
   }
 }
 
-void AddGraphFlags(CLI::App& command, ImportOptions& options) {
+void AddEdgeFlags(CLI::App& command, ImportOptions& options) {
   EdgeRules& rules = options.build.rules;
   command.option_defaults()->group("Edges");
   command.add_flag("--undirected", rules.undirected, "Add each edge's reverse, and merge repeats");
-  command.add_flag("--reverse", rules.reverse, "Turn each edge round");
-  command.add_flag("--drop-self-loops", rules.drop_self_loops);
+  command.add_flag("--reverse", rules.reverse, "Swap each edge's source and target");
+  command.add_flag("--drop-self-loops", rules.drop_self_loops,
+                   "Leave out edges from a node to itself");
   AddChoice<Merge>(command, "--merge", rules.merge,
-                   {{"first", Merge::kFirst}, {"sum", Merge::kSum}}, "Merge repeated edges");
+                   {{"first", Merge::kFirst}, {"sum", Merge::kSum}},
+                   "Merge repeated edges: keep the first, or add them up");
   AddChoice<MissingNodes>(command, "--missing-nodes", rules.missing_nodes,
                           {{"error", MissingNodes::kError},
                            {"drop", MissingNodes::kDrop},
                            {"create", MissingNodes::kCreate}},
-                          "For an id that the node table lacks");
+                          "What to do with an id that the node table lacks (default: error)");
   AddChoice<bool>(command, "--edges-in", options.edges_in_rows,
-                  {{"rows", true}, {"columns", false}}, "For an array of shape (2, 2)");
+                  {{"rows", true}, {"columns", false}},
+                  "Where the edges are in an array of shape (2, 2)");
+}
 
-  command.option_defaults()->group("Features, labels and splits");
+void AddNodeFlags(CLI::App& command, ImportOptions& options) {
+  command.option_defaults()->group("Nodes and features");
+  command.add_flag("--text-ids", options.text_ids, "Keep ids as names, even if they are integers");
+  AddChoice(command, "--match-rows", options.match_rows, internal::kMatchRowsNames,
+            "Whether row i of a table without ids is the node table's row i, or node i");
+  AddChoice<bool>(command, "--missing-values", options.zero_missing_values,
+                  {{"error", false}, {"zero", true}},
+                  "What to do with a feature that is empty or NaN (default: error)");
   AddChoice(command, "--normalize", options.normalize, internal::kNormalizeNames,
-            "Rows to a sum of 1, or columns to a deviation of 1");
+            "Scale each row of features to a sum of 1, or standardise each column");
   AddChoice<DType>(command, "--feature-dtype", options.feature_dtype,
                    {{"fp32", DType::kFloat32},
                     {"fp16", DType::kFloat16},
@@ -237,92 +278,121 @@ void AddGraphFlags(CLI::App& command, ImportOptions& options) {
                     {"float32", DType::kFloat32},
                     {"float16", DType::kFloat16},
                     {"bfloat16", DType::kBFloat16}},
-                   "");
+                   "The type that the input features are stored as");
   command.add_flag_callback(
       "--no-structural-features", [&] { options.structural_features = false; },
-      "Leave a graph without features as it is");
+      "Do not derive features for a graph that has none");
+}
+
+void AddLabelFlags(CLI::App& command, ImportOptions& options) {
+  command.option_defaults()->group("Labels and splits");
   AddList(
-      command, "--missing-labels", [&](const Words& words) { options.missing_labels = words; },
-      "The labels that mean none");
+      command, "--missing-labels", [&](Words words) { options.missing_labels = std::move(words); },
+      "The labels that mean no label (default: -1, NA and the like)")
+      ->type_name("A,B");
   command.add_option("--label-separator", options.label_separator,
-                     "Between the classes of one node");
-  AddList(
-      command, "--split-values", [&](const Words& words) { options.split_values = words; },
-      "The split column's words for train, val and test");
-  AddList(
-      command, "--split-types", [&](const Words& words) { options.split_types = words; },
-      "The node types that are train, val and test");
-  command.add_option("--split-index", options.split_index, "Which of several splits, from 0")
+                     "What separates the classes of a node that has several");
+  AddSplitWords(command, "--split-values", options.split_values,
+                "The split column's words for train, val and test");
+  AddSplitWords(command, "--split-types", options.split_types,
+                "The node types that are train, val and test");
+  command
+      .add_option("--split-index", options.split_index,
+                  "Which split to take from a dataset with several, from 0")
       ->transform(Integer(0, INT32_MAX));
   command
       .add_option("--split-ratios", options.split_ratios,
-                  "For a drawn split (default: 0.6,0.2,0.2)")
+                  "The shares of a random split, if none is given (default: 0.6,0.2,0.2)")
       ->delimiter(',');
-  command.add_option("--seed", options.seed, "For a drawn split")->transform(Integer(0, INT64_MAX));
+  command.add_option("--seed", options.seed, "The seed of that random split (default: 0)")
+      ->transform(Integer(0, INT64_MAX));
+}
 
-  command.option_defaults()->group("DeepGNN");
-  const CLI::Validator id = Integer(0, INT32_MAX);
+void AddDeepGnnFlags(CLI::App& command, internal::DeepGnnOptions& options) {
+  command.option_defaults()->group("DeepGNN files");
   command
-      .add_option_function<int>(
-          "--input-feature", [&](int value) { options.deepgnn.input_feature = value; },
-          "Default: the first with numbers")
-      ->transform(id);
+      .add_option("--input-feature", options.input_feature,
+                  "The id of the input feature (default: the first with numbers)")
+      ->transform(Integer(0, INT32_MAX));
   command
-      .add_option_function<int>("--label-feature",
-                                [&](int value) { options.deepgnn.label_feature = value; })
-      ->transform(id);
+      .add_option("--label-feature", options.label_feature,
+                  "The id of the feature that is the label")
+      ->transform(Integer(0, INT32_MAX));
   const auto set_defaults = [&](const Words& given) {
     for (const std::string& text : given) {
       const size_t equals = text.find('=');
       Require(equals != std::string::npos, "--default takes KEY=VALUE");
-      options.deepgnn.defaults[text.substr(0, equals)] = text.substr(equals + 1);
+      options.defaults[text.substr(0, equals)] = text.substr(equals + 1);
     }
   };
   command
       .add_option_function<Words>("--default", set_defaults,
-                                  "A column that an edge list leaves out")
+                                  "The value of a column that the edge list leaves out")
       ->allow_extra_args(false)
       ->type_name("KEY=VALUE");
 }
+
+void AddInputFlags(CLI::App& command, ImportOptions& options) {
+  AddFile(command, "PATH", options.path,
+          "Planetoid, LINQS, OGB, DGL CSV, npz, DeepGNN, an edge list or a stored graph");
+  // By TableKind.
+  constexpr std::array kHelp{"A table with a row for each edge", "A table with a row for each node",
+                             "A table of the nodes' input features",
+                             "A table of labels, for all nodes or some"};
+  for (size_t kind = 0; kind < options.tables.size(); ++kind) {
+    const auto use = [&paths = options.tables[kind]](const Words& words) {
+      paths.assign(words.begin(), words.end());
+    };
+    command
+        .add_option_function<Words>(internal::Text("--", internal::kTableNames.names[kind]), use,
+                                    kHelp[kind])
+        ->type_name("FILE");
+  }
+  AddChoice(command, "--format", options.format, internal::kFormatNames,
+            "The format of the text at PATH (default: detect)");
+}
+
+constexpr const char* kImportExamples =
+    R"(A table is text or NumPy: one file, several parts or a folder of parts.
+
+Examples:
+  gannet import --edges edges.csv --nodes nodes.csv --undirected -o mine
+  gannet import graph.npz -o mine
+  gannet import cora --shards 4 -o cora4)";
 
 }  // namespace
 
 void AddOutput(CLI::App& command, std::filesystem::path& folder, int& shards, bool& force) {
   AddFile(command, "-o,--output", folder, "The new graph's folder")->type_name("DIR")->required();
-  command.add_option("--shards", shards)->transform(Integer(1, kMaxShards))->capture_default_str();
-  command.add_flag("--force", force, "Replace a graph that is there");
+  command.add_option("--shards", shards, "How many shards to divide the graph into")
+      ->transform(Integer(1, kMaxShards))
+      ->capture_default_str();
+  command.add_flag("--force", force, "Replace a graph that is already in that folder");
 }
 
 void AddImport(CLI::App& app) {
   const auto options = std::make_shared<ImportOptions>();
   CLI::App& command = *app.add_subcommand(
       "import", "Store your own files, a dataset or a graph as a graph in shards");
-  AddFile(command, "PATH", options->path,
-          "Planetoid, LINQS, OGB, DGL CSV, npz, DeepGNN, an edge list or a stored graph");
-  for (size_t kind = 0; kind < options->tables.size(); ++kind) {
-    const auto use = [&paths = options->tables[kind]](const Words& words) {
-      paths.assign(words.begin(), words.end());
-    };
-    command
-        .add_option_function<Words>(internal::Text("--", internal::kTableNames.names[kind]), use,
-                                    "Text or NumPy: a file, parts or a folder of parts")
-        ->type_name("FILE");
-  }
+  command.footer(kImportExamples);
+  AddInputFlags(command, *options);
   AddOutput(command, options->output, options->build.shards, options->build.force);
   command
       .add_option("--memory", options->build.memory,
-                  "The rest goes to temporary files (default: 2G)")
+                  "The memory to use; the rest goes to temporary files (default: 2G)")
       ->transform(ByteSize())
       ->type_name("SIZE");
   command
       .add_option("--max-unpacked", options->max_unpacked,
-                  "The most that compressed input may unpack to")
+                  "The largest size that compressed input may unpack to")
       ->transform(ByteSize())
       ->type_name("SIZE");
-  AddChoice(command, "--format", options->format, internal::kFormatNames,
-            "What the text at PATH is");
-  AddGraphFlags(command, *options);
+  AddEdgeFlags(command, *options);
+  AddNodeFlags(command, *options);
+  AddLabelFlags(command, *options);
+  AddColumnFlags(command, *options);
   AddTextFlags(command, *options);
+  AddDeepGnnFlags(command, options->deepgnn);
   command.callback([options] { Import(*options); });
 }
 
