@@ -1,13 +1,12 @@
 # What both programs share.
 gannet_library(cli
-  SOURCES common/command_line.cc common/doctor.cc common/graph_argument.cc
+  SOURCES common/command_line.cc common/doctor.cc common/graph_argument.cc common/status_line.cc
   PUBLIC gannet_client gannet_datasets CLI11::CLI11
   PRIVATE gRPC::grpc++)
 target_compile_definitions(gannet_cli PRIVATE GANNET_VERSION="${PROJECT_VERSION}")
 
-add_executable(gannet
-  import.cc gannet/info.cc gannet/main.cc gannet/query.cc gannet/query_flags.cc gannet/serve.cc
-  launch/hand_over.cc)
+file(GLOB gannet_sources CONFIGURE_DEPENDS gannet/*.cc)
+add_executable(gannet ${gannet_sources} launch/hand_over.cc)
 target_link_libraries(gannet PRIVATE gannet_cli gannet_server gannet_options)
 gannet_unity(gannet)
 gannet_cold(gannet_cli gannet)
@@ -21,9 +20,8 @@ target_compile_definitions(gannet PRIVATE GANNET_LIBTORCH_FILE="${torch_cpu_libr
   GANNET_LIBTORCH_BYTES=${torch_bytes} GANNET_LIBTORCH_VERSION="${torch_version}")
 
 if(GANNET_NN)
-  add_executable(gannet-train
-    launch/local_servers.cc launch/local_workers.cc
-    trainer/main.cc trainer/predict.cc trainer/progress_bar.cc trainer/train.cc trainer/worker.cc)
+  file(GLOB trainer_sources CONFIGURE_DEPENDS trainer/*.cc)
+  add_executable(gannet-train ${trainer_sources} launch/local_servers.cc launch/local_workers.cc)
   target_link_libraries(gannet-train PRIVATE gannet_cli gannet_training gannet_options)
   gannet_unity(gannet-train)
   gannet_cold(gannet-train)

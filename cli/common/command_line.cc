@@ -73,7 +73,6 @@ int RunCommandLine(int argc, char** argv, const std::function<void(CLI::App&)>& 
   try {
     app.require_subcommand(1);
     app.set_version_flag("--version", GANNET_VERSION);
-    app.footer("GRAPH is a folder, a dataset (cora, citeseer, pubmed) or grpc://host:port[,...].");
     define(app);
     app.parse(argc, argv);
     return std::cout.flush() ? 0 : Report("cannot write to standard output", 1);
@@ -85,26 +84,46 @@ int RunCommandLine(int argc, char** argv, const std::function<void(CLI::App&)>& 
   }
 }
 
+void SetExamples(CLI::App& command, const std::vector<std::string>& examples) {
+  std::string footer = examples.size() == 1 ? "Example:" : "Examples:";
+  for (const std::string& example : examples) footer += "\n  " + example;
+  command.footer(footer);
+}
+
 void AddGraph(CLI::App& command, GraphArgument& graph) {
-  command.add_option("GRAPH", graph.text, "A folder, a dataset or servers")->required();
+  command
+      .add_option("GRAPH", graph.text,
+                  "A folder, a dataset (cora, citeseer, pubmed) or grpc://HOST:PORT[,...]")
+      ->required();
   ConnectOptions& connect = graph.connect;
   const std::string group = "For a served graph";
-  command.add_option("--timeout", graph.timeout_seconds, "Seconds to wait for a server")
+  command
+      .add_option("--timeout", graph.timeout_seconds,
+                  "How many seconds to wait for a server, retries included")
       ->check(CLI::Range(0.001, 86400.0))
       ->capture_default_str()
       ->group(group);
-  command.add_option("--cache", connect.cache_bytes, "Memory for hot feature rows; 0 for none")
+  command
+      .add_option("--cache", connect.cache_bytes,
+                  "Memory for caching the feature rows that are read most; 0 for no cache")
       ->transform(ByteSize())
       ->type_name("SIZE")
       ->default_str(internal::Text(connect.cache_bytes >> 20, "M"))
       ->group(group);
-  command.add_flag("--tls", connect.tls, "Use TLS, trusting the system's authorities")
+  command.add_flag("--tls", connect.tls, "Use TLS, and trust the system's certificate authorities")
       ->group(group);
-  AddFile(command, "--tls-ca", connect.tls_ca, "Use TLS, trusting these authorities")->group(group);
-  AddFile(command, "--tls-cert", connect.tls_cert, "Our certificate, for mutual TLS")->group(group);
-  AddFile(command, "--tls-key", connect.tls_key, "Its private key")->group(group);
-  AddFile(command, "--token-file", connect.token_file, "Holds the bearer token")->group(group);
-  command.add_flag("--insecure", connect.insecure, "Allow sending the token without TLS")
+  AddFile(command, "--tls-ca", connect.tls_ca,
+          "Use TLS, and trust the certificate authorities in this file")
+      ->group(group);
+  AddFile(command, "--tls-cert", connect.tls_cert,
+          "This client's certificate, for a server that asks for one")
+      ->group(group);
+  AddFile(command, "--tls-key", connect.tls_key, "The private key of --tls-cert")->group(group);
+  AddFile(command, "--token-file", connect.token_file, "Send the token in this file to the servers")
+      ->group(group);
+  command
+      .add_flag("--insecure", connect.insecure,
+                "Allow sending the token to another machine without TLS")
       ->group(group);
 }
 

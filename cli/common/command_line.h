@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 #include <functional>
+#include <string>
+#include <vector>
 
 #include "cli/common/graph_argument.h"
 
@@ -14,6 +16,9 @@ int RunCommandLine(int argc, char** argv, const std::function<void(CLI::App&)>& 
 
 // Any exception, as one sentence for the user.
 Error AsError(const std::exception& exception);
+
+// Ends the command's help with these command lines.
+void SetExamples(CLI::App& command, const std::vector<std::string>& examples);
 
 // The GRAPH argument and its flags.
 void AddGraph(CLI::App& command, GraphArgument& graph);

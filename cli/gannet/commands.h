@@ -5,12 +5,15 @@
 #include <vector>
 
 #include "cli/common/graph_argument.h"
+#include "datasets/import/options.h"
 #include "gannet/sampling.h"
 
 // The commands of `gannet`, apart from their flags. Each prints its result to standard output.
 namespace gannet::cli {
 
 void Info(const Graph& graph, bool json);
+
+void Import(const internal::ImportOptions& options);
 
 // The flags of every kind of `gannet query`.
 struct QueryFlags {

@@ -12,6 +12,7 @@
 #include "base/fail.h"
 #include "cli/common/command_line.h"
 #include "cli/common/programs.h"
+#include "cli/gannet/folder_flags.h"
 #include "gannet/graph_builder.h"
 #include "gannet/server.h"
 
@@ -58,26 +59,46 @@ void Serve(ServeFlags flags) {
 void AddServe(CLI::App& app) {
   const auto flags = std::make_shared<ServeFlags>();
   CLI::App& serve = *app.add_subcommand("serve", "Serve a graph's shards over gRPC");
-  serve.add_option("DIR", flags->graph.text, "A stored graph or a dataset")->required();
-  serve.add_option("--shard", flags->server.shards, "A shard to serve; may repeat (default: all)")
+  SetExamples(serve,
+              {"gannet serve cora",
+               "gannet serve cora4 --shard 0,1 --listen 127.0.0.1:50052 --metrics 127.0.0.1:9090"});
+  AddFolder(serve, flags->graph);
+  serve
+      .add_option("--shard", flags->server.shards,
+                  "The shards to serve, from 0, as in 0,1 (default: all)")
       ->transform(Integer(0, kMaxShards - 1))
       ->delimiter(',')
       ->allow_extra_args(false);
-  serve.add_option("--listen", flags->server.listen, "HOST:PORT; port 0 picks one")
+  serve
+      .add_option("--listen", flags->server.listen,
+                  "The address to listen on; port 0 picks a free port")
+      ->type_name("HOST:PORT")
       ->capture_default_str();
   ServerOptions& options = flags->server;
-  serve.add_option("--metrics", options.metrics, "HOST:PORT for Prometheus, at /metrics");
+  serve
+      .add_option("--metrics", options.metrics,
+                  "Serve Prometheus metrics over HTTP at this address, under /metrics")
+      ->type_name("HOST:PORT");
   AddFile(serve, "--tls-cert", options.tls_cert, "Use TLS with this certificate");
-  AddFile(serve, "--tls-key", options.tls_key, "Its private key");
-  AddFile(serve, "--tls-client-ca", options.tls_client_ca, "Admit only clients signed by these");
-  AddFile(serve, "--token-file", options.token_file, "Holds the token that clients must bear");
-  serve.add_flag("--insecure", options.insecure, "Allow unencrypted traffic beyond loopback");
-  serve.add_option("--threads", options.threads, "Queries worked on at once (default: cores)")
+  AddFile(serve, "--tls-key", options.tls_key, "The private key of --tls-cert");
+  AddFile(serve, "--tls-client-ca", options.tls_client_ca,
+          "Admit only clients with a certificate from an authority in this file");
+  AddFile(serve, "--token-file", options.token_file,
+          "Answer only clients that send the token in this file");
+  serve.add_flag("--insecure", options.insecure,
+                 "Allow unencrypted traffic on an address other than loopback");
+  serve
+      .add_option("--threads", options.threads,
+                  "How many queries to work on at once (default: one for each core)")
       ->transform(Integer(1, INT32_MAX));
-  serve.add_option("--max-calls", options.max_calls, "Calls admitted at once")
+  serve
+      .add_option("--max-calls", options.max_calls,
+                  "How many calls to admit at once; clients retry the others")
       ->transform(Integer(1, INT32_MAX))
       ->capture_default_str();
-  serve.add_flag("--log-calls", options.log_calls, "Log every call")
+  serve
+      .add_flag("--log-calls", options.log_calls,
+                "Log every call, not only those that fail or are slow")
       ->excludes(serve.add_flag("--quiet", flags->quiet, "Log nothing"));
   serve.callback([flags] { Serve(*flags); });
 }

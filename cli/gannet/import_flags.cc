@@ -1,20 +1,13 @@
-#include "cli/import.h"
+#include "cli/gannet/import_flags.h"
 
-#include <unistd.h>
-
-#include <cstring>
-#include <iomanip>
-#include <iostream>
+#include <algorithm>
 #include <ranges>
 
-#include "base/clock.h"
-#include "base/quoted.h"
+#include "base/fail.h"
 #include "cli/common/command_line.h"
 #include "cli/gannet/commands.h"
-#include "datasets/catalog.h"
-#include "datasets/import/import.h"
-#include "graph_engine/build/reshard.h"
-#include "graph_engine/store/format.h"
+#include "cli/gannet/folder_flags.h"
+#include "datasets/import/options.h"
 
 namespace gannet::cli {
 namespace {
@@ -24,77 +17,6 @@ using internal::ImportOptions;
 using internal::Require;
 using internal::TextOptions;
 using Words = std::vector<std::string>;
-
-// Shows the stage on one line of a terminal, and elsewhere as a line every few seconds.
-class ProgressLine {
- public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() {
-    if (terminal_) std::cerr << kEraseLine;
-  }
-
-  void Show(const std::string& stage, std::optional<double> done) {
-    if (stage == stage_ && internal::MillisecondsSince(shown_) < (terminal_ ? 100 : 5000)) return;
-    // Among thousands of parts, a log need not name each.
-    if (!terminal_ && done && !stage_.empty() && internal::MillisecondsSince(shown_) < 1000) return;
-    stage_ = stage;
-    shown_ = internal::Clock::now();
-    const int percent = static_cast<int>(100 * done.value_or(0));
-    std::cerr << (terminal_ ? kEraseLine : "") << internal::Printable(stage, terminal_ ? 70 : 1000)
-              << (percent > 0 ? internal::Text(": ", percent, "%") : "") << (terminal_ ? "" : "\n");
-  }
-
- private:
-  static constexpr const char* kEraseLine = "\r\033[K";
-
-  bool terminal_ = isatty(STDERR_FILENO) != 0;
-  std::string stage_;
-  internal::Clock::time_point shown_;
-};
-
-// The path as one word for a shell, which no command takes for a flag or a dataset.
-std::string ShellWord(const std::string& path) {
-  std::string word = path.starts_with('-') ? "./" + path : path;
-  const auto plain = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::strchr("/._-+", c) != nullptr;
-  };
-  if (std::ranges::all_of(word, plain)) return word;
-  for (size_t at = word.find('\''); at != std::string::npos; at = word.find('\'', at + 4))
-    word.replace(at, 1, "'\\''");
-  return "'" + word + "'";
-}
-
-void Print(const std::string& topic, const std::string& text) {
-  std::cout << std::left << std::setw(14) << topic << text << '\n';
-}
-
-void Import(ImportOptions& options) {
-  std::error_code ignored;
-  const bool stored =
-      !options.path.empty() && exists(options.path / internal::kManifestFile, ignored);
-  if (stored ||
-      (!exists(options.path, ignored) && internal::FindDataset(options.path.string()) != nullptr)) {
-    Require(
-        options.normalize == internal::Normalize::kNone && !options.feature_dtype &&
-            options.columns.empty() && options.split_types.empty() &&
-            std::ranges::all_of(options.tables, [](const auto& paths) { return paths.empty(); }),
-        "a stored graph is copied as it is; only --shards, --memory and the flags for edges apply");
-    internal::Reshard(GraphArgument{options.path}.Folder(), options.output, options.build);
-    return Info(Graph::Open(options.output), /*json=*/false);
-  }
-  const internal::Summary summary = [&] {
-    ProgressLine progress;
-    options.progress = [&](const std::string& stage, std::optional<double> done) {
-      progress.Show(stage, done);
-    };
-    return internal::Import(options);
-  }();
-  for (const auto& [topic, text] : summary.lines) Print(topic, text);
-  for (const std::string& note : summary.notes) Print("note", note);
-  Print("next", (summary.trainable ? "gannet train " : "gannet info ") + ShellWord(options.output));
-}
 
 template <class T>
 using Choices = std::vector<std::pair<std::string, T>>;
@@ -334,7 +256,8 @@ void AddDeepGnnFlags(CLI::App& command, internal::DeepGnnOptions& options) {
 
 void AddInputFlags(CLI::App& command, ImportOptions& options) {
   AddFile(command, "PATH", options.path,
-          "Planetoid, LINQS, OGB, DGL CSV, npz, DeepGNN, an edge list or a stored graph");
+          "A whole graph: Planetoid, LINQS, OGB, DGL CSV, npz, DeepGNN, an edge list, or a stored "
+          "graph");
   // By TableKind.
   constexpr std::array kHelp{"A table with a row for each edge", "A table with a row for each node",
                              "A table of the nodes' input features",
@@ -352,29 +275,17 @@ void AddInputFlags(CLI::App& command, ImportOptions& options) {
             "The format of the text at PATH (default: detect)");
 }
 
-constexpr const char* kImportExamples =
-    R"(A table is text or NumPy: one file, several parts or a folder of parts.
-
-Examples:
-  gannet import --edges edges.csv --nodes nodes.csv --undirected -o mine
-  gannet import graph.npz -o mine
-  gannet import cora --shards 4 -o cora4)";
-
 }  // namespace
-
-void AddOutput(CLI::App& command, std::filesystem::path& folder, int& shards, bool& force) {
-  AddFile(command, "-o,--output", folder, "The new graph's folder")->type_name("DIR")->required();
-  command.add_option("--shards", shards, "How many shards to divide the graph into")
-      ->transform(Integer(1, kMaxShards))
-      ->capture_default_str();
-  command.add_flag("--force", force, "Replace a graph that is already in that folder");
-}
 
 void AddImport(CLI::App& app) {
   const auto options = std::make_shared<ImportOptions>();
   CLI::App& command = *app.add_subcommand(
       "import", "Store your own files, a dataset or a graph as a graph in shards");
-  command.footer(kImportExamples);
+  SetExamples(command,
+              {"gannet import --edges edges.csv --nodes nodes.csv --undirected -o mine",
+               "gannet import graph.npz -o mine", "gannet import cora --shards 4 -o cora4"});
+  command.footer("A table is text or NumPy: one file, several parts or a folder of parts.\n\n" +
+                 command.get_footer());
   AddInputFlags(command, *options);
   AddOutput(command, options->output, options->build.shards, options->build.force);
   command
