@@ -4,7 +4,10 @@
 #include <ATen/ops/ones.h>
 #include <ATen/ops/zeros.h>
 
+#include <memory>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "base/fail.h"
 #include "models/activation.h"
@@ -13,15 +16,28 @@
 namespace gannet {
 namespace {
 
-using internal::Require;
-using internal::RequireInRange;
-using Conv = std::variant<GatConv, GatV2Conv, GcnConv, SageConv>;
-
 Activation ActivationOf(const GnnOptions& options) {
   return options.HasAttention() ? Activation::kElu : Activation::kRelu;
 }
 
-Conv NewConv(const GnnOptions& options, int64_t layer) {
+}  // namespace
+
+GnnImpl::GnnImpl(const GnnOptions& options) : options_(options) {
+  internal::RequireInRange("Gnn: layers", options.layers, 1, 64);
+  internal::Require(options.edge_features == 0 || options.HasAttention(),
+                    "edge features need a model with attention: gat or gatv2");
+  for (int64_t layer = 0; layer < options.layers; ++layer) {
+    BlockFunction block = RegisterConv(layer);
+    if (options.layer_norm && layer + 1 < options.layers) {
+      block = RegisterNormAfter(layer, std::move(block));
+    }
+    AddBlock(std::move(block));
+  }
+}
+
+GraphModel::BlockFunction GnnImpl::RegisterConv(int64_t layer) {
+  const GnnOptions& options = options_;
+  const std::string name = "conv" + std::to_string(layer + 1);
   // Aggregating first gathers the input's width for each head, in place of the output's.
   constexpr int64_t kMostWidening = 8;
   const bool last = layer + 1 == options.layers;
@@ -41,67 +57,34 @@ Conv NewConv(const GnnOptions& options, int64_t layer) {
                                  .dropout = options.dropout};
   switch (options.kind) {
     case LayerKind::kGat:
-      return GatConv(complete(attention));
+      return RegisterBlock(name, GatConv(complete(attention)));
     case LayerKind::kGatV2:
-      return GatV2Conv(complete(attention));
+      return RegisterBlock(name, GatV2Conv(complete(attention)));
     case LayerKind::kGcn:
-      return GcnConv(complete(GcnConvOptions{.dropout = options.dropout.input}));
+      return RegisterBlock(name,
+                           GcnConv(complete(GcnConvOptions{.dropout = options.dropout.input})));
     case LayerKind::kSage:
-      return SageConv(complete(SageConvOptions{.dropout = options.dropout.input}));
+      return RegisterBlock(name,
+                           SageConv(complete(SageConvOptions{.dropout = options.dropout.input})));
   }
   internal::Fail(ErrorCode::kInvalidArgument, "Gnn: there is no such kind of layer");
 }
 
-}  // namespace
-
-GnnImpl::GnnImpl(const GnnOptions& options) : options_(options) {
-  RequireInRange("Gnn: layers", options.layers, 1, 64);
-  Require(options.edge_features == 0 || options.HasAttention(),
-          "edge features need a model with attention: gat or gatv2");
-  for (int64_t layer = 0; layer < options.layers; ++layer) {
-    const std::string number = std::to_string(layer + 1);
-    Stage stage{NewConv(options, layer)};
-    std::visit([&](auto& conv) { register_module("conv" + number, conv); }, stage.conv);
-    if (options.layer_norm && layer + 1 < options.layers) {
-      torch::nn::Module& norm =
-          *register_module("norm" + number, std::make_shared<torch::nn::Module>("LayerNorm"));
-      const int64_t width = options.OutputWidth(layer);
-      stage.norm_weight = norm.register_parameter("weight", at::ones({width}, at::kFloat));
-      stage.norm_bias = norm.register_parameter("bias", at::zeros({width}, at::kFloat));
-    }
-    stages_.push_back(std::move(stage));
-  }
-}
-
-at::Tensor GnnImpl::forward(const TensorBatch& batch) {
-  NodeInput x = batch.features;
-  for (int64_t layer = 0; layer < options_.layers; ++layer) {
-    x = Layer(layer, x, batch.Layer(layer, options_.layers));
-  }
-  return std::get<at::Tensor>(x).index_select(0, batch.seed_positions);
-}
-
-at::Tensor GnnImpl::Layer(int64_t layer, const NodeInput& input, const TensorBlock& block,
-                          AttentionWeights* attention_weights) {
-  RequireInRange("Gnn: the layer", layer, 0, options_.layers - 1);
-  Require(attention_weights == nullptr || options_.HasAttention(),
-          "attention weights need a model with attention: gat or gatv2");
-  Stage& stage = stages_[layer];
-  at::Tensor out = std::visit(
-      [&](auto& conv) {
-        if constexpr (requires { conv->forward(input, block, attention_weights); }) {
-          return conv->forward(input, block, attention_weights);
-        } else {
-          return conv->forward(input, block);
-        }
-      },
-      stage.conv);
-  if (!stage.norm_weight.defined()) return out;
-  // LibTorch would sum the scale's gradient thread by thread. Linear sums it in order.
-  const at::Tensor scale =
-      Linear(at::ones({out.size(0), 1}, out.options()), stage.norm_weight.unsqueeze(0));
-  return internal::AddBias(at::layer_norm(out, {out.size(1)}) * scale, stage.norm_bias,
-                           internal::EluAlpha(ActivationOf(options_)));
+GraphModel::BlockFunction GnnImpl::RegisterNormAfter(int64_t layer, BlockFunction conv) {
+  torch::nn::Module& norm = *register_module("norm" + std::to_string(layer + 1),
+                                             std::make_shared<torch::nn::Module>("LayerNorm"));
+  const int64_t width = options_.OutputWidth(layer);
+  const at::Tensor weight = norm.register_parameter("weight", at::ones({width}, at::kFloat));
+  const at::Tensor bias = norm.register_parameter("bias", at::zeros({width}, at::kFloat));
+  const std::optional<float> alpha = internal::EluAlpha(ActivationOf(options_));
+  return [conv = std::move(conv), weight, bias, alpha](const NodeInput& input,
+                                                       const TensorBlock& block,
+                                                       AttentionWeights* attention_weights) {
+    const at::Tensor out = conv(input, block, attention_weights);
+    // LibTorch would sum the scale's gradient thread by thread. Linear sums it in order.
+    const at::Tensor scale = Linear(at::ones({out.size(0), 1}, out.options()), weight.unsqueeze(0));
+    return internal::AddBias(at::layer_norm(out, {out.size(1)}) * scale, bias, alpha);
+  };
 }
 
 }  // namespace gannet

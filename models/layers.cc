@@ -173,6 +173,10 @@ at::Tensor GcnWeights(const TensorBlock& block, bool self_loops) {
 
 }  // namespace
 
+void ResidualLayer::AddResidual(int64_t in_features, int64_t out_width) {
+  weight_residual = NewMatrix(*this, "weight_residual", in_features, out_width);
+}
+
 GatConvImpl::GatConvImpl(const GatConvOptions& options) : options_(options) {
   const int64_t width = CheckHeads("GatConv", options);
   const int64_t in = options.in_features;
@@ -188,7 +192,7 @@ GatConvImpl::GatConvImpl(const GatConvOptions& options) : options_(options) {
     weight_edge = register_parameter("weight_edge", Glorot({edge, heads * out}, edge, out));
     attention_edge = register_parameter("attention_edge", Glorot({heads, out}, out, 1));
   }
-  if (options.residual) weight_residual = NewMatrix(*this, "weight_residual", in, width);
+  if (options.residual) AddResidual(in, width);
 }
 
 at::Tensor GatConvImpl::forward(const NodeInput& input, const TensorBlock& block,
@@ -245,7 +249,7 @@ GatV2ConvImpl::GatV2ConvImpl(const GatConvOptions& options) : options_(options) 
   if (options.edge_features > 0) {
     weight_edge = NewMatrix(*this, "weight_edge", options.edge_features, flat);
   }
-  if (options.residual) weight_residual = NewMatrix(*this, "weight_residual", in, width);
+  if (options.residual) AddResidual(in, width);
 }
 
 at::Tensor GatV2ConvImpl::forward(const NodeInput& input, const TensorBlock& block,
@@ -275,7 +279,7 @@ GcnConvImpl::GcnConvImpl(const GcnConvOptions& options) : options_(options) {
   const int64_t out = options.out_features;
   weight = NewMatrix(*this, "weight", in, out);
   bias = NewBias(*this, "bias", out);
-  if (options.residual) weight_residual = NewMatrix(*this, "weight_residual", in, out);
+  if (options.residual) AddResidual(in, out);
 }
 
 at::Tensor GcnConvImpl::forward(const NodeInput& input, const TensorBlock& block) {
@@ -294,7 +298,7 @@ SageConvImpl::SageConvImpl(const SageConvOptions& options) : options_(options) {
   weight_self = NewMatrix(*this, "weight_self", in, out);
   weight_neighbor = NewMatrix(*this, "weight_neighbor", in, out);
   bias = NewBias(*this, "bias", out);
-  if (options.residual) weight_residual = NewMatrix(*this, "weight_residual", in, out);
+  if (options.residual) AddResidual(in, out);
 }
 
 at::Tensor SageConvImpl::forward(const NodeInput& input, const TensorBlock& block) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "gannet/gnn_options.h"
 #include "gannet/tensor_batch.h"
 
 // Graph layers. Each takes a row for each of its block's columns, and gives one for each of its
@@ -20,17 +21,20 @@ namespace gannet {
 
 enum class Activation : uint8_t { kNone, kElu, kRelu };
 
-struct DropoutRates {
-  double input = 0;
-  double attention = 0;  // GatConv and GatV2Conv.
-  double value = 0;      // GatConv: on the projected features, after the scores are taken.
-};
-
 // What an attention layer gave to each edge, after dropout.
 struct AttentionWeights {
   at::Tensor rows;     // int32 [edges]: the node that gathers, as a place in the block.
   at::Tensor columns;  // int32 [edges]. The layer's self loops are among the edges.
   at::Tensor weights;  // [edges, heads]
+};
+
+// The base of the layers below, which holds the weight of their `residual` option.
+class ResidualLayer : public torch::nn::Module {
+ public:
+  at::Tensor weight_residual;  // [in_features, the output's width]. Undefined without the option.
+
+ protected:
+  void AddResidual(int64_t in_features, int64_t out_width);
 };
 
 struct GatConvOptions {
@@ -49,7 +53,7 @@ struct GatConvOptions {
 };
 
 // The graph attention layer of Veličković et al. (2018).
-class GatConvImpl : public torch::nn::Module {
+class GatConvImpl : public ResidualLayer {
  public:
   explicit GatConvImpl(const GatConvOptions& options);
 
@@ -62,7 +66,6 @@ class GatConvImpl : public torch::nn::Module {
   at::Tensor bias;
   at::Tensor weight_edge;     // [edge_features, heads * out_features]
   at::Tensor attention_edge;  // [heads, out_features]
-  at::Tensor weight_residual;
 
  private:
   GatConvOptions options_;
@@ -70,7 +73,7 @@ class GatConvImpl : public torch::nn::Module {
 TORCH_MODULE(GatConv);
 
 // The attention layer of Brody et al. (2022).
-class GatV2ConvImpl : public torch::nn::Module {
+class GatV2ConvImpl : public ResidualLayer {
  public:
   explicit GatV2ConvImpl(const GatConvOptions& options);
 
@@ -84,7 +87,6 @@ class GatV2ConvImpl : public torch::nn::Module {
   at::Tensor attention;  // [heads, out_features]
   at::Tensor bias;
   at::Tensor weight_edge;
-  at::Tensor weight_residual;
 
  private:
   GatConvOptions options_;
@@ -103,7 +105,7 @@ struct GcnConvOptions {
 
 // The layer of Kipf and Welling (2017). It normalises by the block's `degrees`, those of the whole
 // graph, and scales a sample of a row up to the whole row.
-class GcnConvImpl : public torch::nn::Module {
+class GcnConvImpl : public ResidualLayer {
  public:
   explicit GcnConvImpl(const GcnConvOptions& options);
 
@@ -111,7 +113,6 @@ class GcnConvImpl : public torch::nn::Module {
 
   at::Tensor weight;  // [in_features, out_features]
   at::Tensor bias;
-  at::Tensor weight_residual;
 
  private:
   GcnConvOptions options_;
@@ -129,7 +130,7 @@ struct SageConvOptions {
 };
 
 // GraphSAGE, of Hamilton et al. (2017).
-class SageConvImpl : public torch::nn::Module {
+class SageConvImpl : public ResidualLayer {
  public:
   explicit SageConvImpl(const SageConvOptions& options);
 
@@ -138,7 +139,6 @@ class SageConvImpl : public torch::nn::Module {
   at::Tensor weight_self;  // [in_features, out_features]
   at::Tensor weight_neighbor;
   at::Tensor bias;
-  at::Tensor weight_residual;
 
  private:
   SageConvOptions options_;
