@@ -5,6 +5,7 @@ gannet_library(client
     gat_query.cc
     layout.cc
     padding.cc
+    read_features.cc
     remote_hops.cc
     remote_shard.cc
     replicas.cc

@@ -1,10 +1,10 @@
 #include "gannet/gat_query.h"
 
-#include <algorithm>
 #include <numeric>
 #include <utility>
 
 #include "client/padding.h"
+#include "client/read_features.h"
 #include "gannet/subgraph.h"
 #include "graph_engine/query/feature_writer.h"
 #include "graph_engine/shard/request_checks.h"
@@ -38,7 +38,10 @@ Blocks Neighborhood(const Graph& graph, const GATQueryOptions& options,
                         .strategy = options.strategy,
                         .key = key,
                         .filter = {options.edge_types, filter.times, filter.excluded},
-                        .degrees = options.degrees};
+                        .edge_weights = options.edge_columns.weights,
+                        .edge_types = options.edge_columns.types,
+                        .degrees = options.degrees,
+                        .edge_times = options.edge_columns.times};
     if (options.edge_features) sample.edge_features = {*options.edge_features};
     return SampleBlocks(graph, seeds, sample);
   }
@@ -48,6 +51,15 @@ Blocks Neighborhood(const Graph& graph, const GATQueryOptions& options,
   Blocks blocks = AsOneBlock(SubGraph(graph, seeds, {options.hops, options.edge_types}));
   if (options.degrees) blocks.degrees = graph.Degrees(blocks.nodes, {options.edge_types});
   return blocks;
+}
+
+void CheckEdgeColumns(const GATQueryOptions& options) {
+  const EdgeColumns& columns = options.edge_columns;
+  Require(!columns.positions,
+          "a batch has no edge positions; to read an edge feature, set edge_features");
+  Require(
+      options.shape == BatchShape::kBlocks || !(columns.weights || columns.types || columns.times),
+      "a subgraph's added edges have no weights, types or times; for edge columns, use blocks");
 }
 
 void CheckCapacity(const Capacity& capacity) {
@@ -61,12 +73,10 @@ void CheckCapacity(const Capacity& capacity) {
 
 GATQuery::GATQuery(Graph graph, GATQueryOptions options)
     : graph_(std::move(graph)), options_(std::move(options)) {
-  const FeatureInfo& features = graph_.NodeFeatureInfo(options_.features);
-  Require(features.kind != FeatureKind::kString, "feature \"", features.name,
-          "\" holds strings, and a model needs numbers");
-  if (options_.feature_form == FeatureForm::kAsStored) {
-    options_.feature_form =
-        features.kind == FeatureKind::kSparse ? FeatureForm::kSparse : FeatureForm::kDense;
+  if (options_.features) {
+    const FeatureInfo& features = graph_.NodeFeatureInfo(*options_.features);
+    Require(features.kind != FeatureKind::kString, "feature \"", features.name,
+            "\" holds strings, and a model needs numbers");
   }
   if (options_.label) {
     const FeatureInfo& label = graph_.NodeFeatureInfo(*options_.label);
@@ -81,6 +91,7 @@ GATQuery::GATQuery(Graph graph, GATQueryOptions options)
     Require(options_.shape == BatchShape::kBlocks,
             "a subgraph's added edges have no features; for edge features, use blocks");
   }
+  CheckEdgeColumns(options_);
   Require(options_.shape == BatchShape::kBlocks || options_.fanouts.empty(),
           "a subgraph has whole neighbourhoods; for fanouts, use blocks");
   if (options_.fanouts.empty()) {
@@ -94,39 +105,29 @@ GATQuery::GATQuery(Graph graph, GATQueryOptions options)
 
 Batch GATQuery::operator()(std::span<const NodeId> seeds, const RandomKey& key,
                            const BatchFilter& filter) const {
-  Blocks found = Neighborhood(graph_, options_, seeds, key, filter);
-  const FeatureInfo& features = graph_.NodeFeatureInfo(options_.features);
-  const internal::Padding padding(options_);
-  Batch batch{.shape = options_.shape,
-              .key = key,
-              .num_seeds = std::ssize(seeds),
-              .num_nodes = std::ssize(found.nodes),
-              .nodes = std::move(found.nodes),
-              .degrees = std::move(found.degrees),
-              .feature_width = features.width,
-              .seed_positions = std::move(found.seed_positions),
-              .blocks = std::move(found.blocks)};
-
-  if (options_.label) batch.label_width = graph_.NodeFeatureInfo(*options_.label).width;
+  Batch batch{Neighborhood(graph_, options_, seeds, key, filter)};
+  batch.shape = options_.shape;
+  batch.key = key;
+  batch.num_seeds = std::ssize(seeds);
+  batch.num_nodes = std::ssize(batch.nodes);
+  batch.input_mask.assign(batch.num_nodes, 0);
+  for (const int32_t position : batch.seed_positions) batch.input_mask[position] = 1;
+  if (options_.label) {
+    batch.label_width = graph_.NodeFeatureInfo(*options_.label).width;
+    batch.labels = graph_.NodeFeatures<int64_t>(seeds, *options_.label, filter.times);
+  } else {
+    batch.labels.assign(seeds.size(), -1);
+  }
   if (options_.edge_features) {
     batch.edge_feature_width = graph_.EdgeFeatureInfo(*options_.edge_features).width;
   }
 
-  const int64_t padded_nodes = padding.Nodes(batch.num_nodes);
-  if (options_.feature_form == FeatureForm::kSparse) {
-    graph_.ReadNodeFeatures(batch.nodes, {{options_.features, &batch.sparse_features.emplace()}},
-                            found.times);
-  } else {
-    batch.features.resize(internal::DenseElements(padded_nodes, features));
-    std::span<float> real = std::span(batch.features).first(batch.num_nodes * features.width);
-    graph_.ReadNodeFeatures(batch.nodes, {{options_.features, real}}, found.times);
-    std::ranges::fill(std::span(batch.features).subspan(real.size()), 0.0F);
-  }
-  batch.labels = options_.label ? graph_.NodeFeatures<int64_t>(seeds, *options_.label, filter.times)
-                                : Array<int64_t>(seeds.size(), -1);
-  batch.input_mask.assign(batch.num_nodes, 0);
-  for (const int32_t position : batch.seed_positions) batch.input_mask[position] = 1;
+  const internal::Padding padding(options_);
   padding.Apply(batch);
+  if (options_.features) {
+    internal::ReadFeatures(graph_, *options_.features, options_.feature_form, batch);
+  }
+  if (batch.sparse_features) padding.Apply(*batch.sparse_features);
   return batch;
 }
 

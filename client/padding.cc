@@ -2,6 +2,7 @@
 
 #include "base/bucket.h"
 #include "base/fail.h"
+#include "client/batch_fields.h"
 
 namespace gannet::internal {
 
@@ -15,36 +16,40 @@ int64_t Padding::Size(int64_t count, int64_t Capacity::* limit, const char* what
   return *capacity_.*limit;
 }
 
-void Padding::PadSparse(int64_t rows, SparseRows& features) const {
-  const int64_t count = features.offsets.back();
-  const int64_t size = Size(count, &Capacity::feature_values, "feature values");
-  features.offsets.resize(rows + 1, count);
-  features.indices.resize(size, 0);
-  features.bytes.resize(size * sizeof(float), std::byte{0});
+void Padding::PadBlock(int64_t rows, int64_t feature_width, Block& block) const {
+  const int64_t real_edges = block.num_edges();
+  const int64_t edges = Size(real_edges, &Capacity::edges, "edges in a block");
+  block.offsets.resize(rows + 1, real_edges);
+  block.columns.resize(edges, 0);
+  for (Array<float>& values : block.features) values.resize(edges * feature_width, 0);
+  ForEachEdgeField(
+      [&](const auto& field, auto& values) {
+        if (field.IsIn(block)) values.resize(edges, field.pad);
+      },
+      block);
 }
 
 void Padding::Apply(Batch& batch) const {
-  const int64_t seeds = Size(batch.num_seeds, &Capacity::seeds, "seeds");
-  batch.seed_positions.resize(seeds, 0);
-  batch.labels.resize(seeds * batch.label_width, -1);
-
+  const int64_t seeds = Seeds(batch.num_seeds);
   const int64_t nodes = Nodes(batch.num_nodes);
-  batch.nodes.resize(nodes, 0);
-  batch.input_mask.resize(nodes, 0);
-  if (!batch.degrees.empty()) batch.degrees.resize(nodes, 0);
-  if (batch.sparse_features) PadSparse(nodes, *batch.sparse_features);
+  ForEachField(
+      [&](const auto& field, auto& values) {
+        const int64_t entries = field.axis == Axis::kSeed ? seeds : nodes;
+        if (field.IsIn(values)) values.resize(entries * field.WidthIn(batch), field.pad);
+      },
+      batch);
 
   for (Block& block : batch.blocks) {
     const bool seed_rows = batch.shape == BatchShape::kBlocks && &block == &batch.blocks.back();
-    const int64_t rows =
-        seed_rows ? Size(block.num_rows, &Capacity::seeds, "seeds") : Nodes(block.num_rows);
-    const int64_t edges = block.num_edges();
-    block.offsets.resize(rows + 1, edges);
-    block.columns.resize(Size(edges, &Capacity::edges, "edges in a block"), 0);
-    for (Array<float>& rows_of_edges : block.features) {
-      rows_of_edges.resize(block.columns.size() * batch.edge_feature_width, 0);
-    }
+    const int64_t rows = seed_rows ? Seeds(block.num_rows) : Nodes(block.num_rows);
+    PadBlock(rows, batch.edge_feature_width, block);
   }
+}
+
+void Padding::Apply(SparseRows& features) const {
+  const int64_t size = Size(features.offsets.back(), &Capacity::feature_values, "feature values");
+  features.indices.resize(size, 0);
+  features.bytes.resize(size * sizeof(float), std::byte{0});
 }
 
 }  // namespace gannet::internal

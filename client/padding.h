@@ -13,14 +13,16 @@ class Padding {
   explicit Padding(const GATQueryOptions& options)
       : capacity_(options.capacity), pad_(options.pad) {}
 
-  int64_t Nodes(int64_t count) const { return Size(count, &Capacity::nodes, "nodes"); }
-
-  // Pads everything but the dense features, which are read straight into their padded buffer.
+  // Pads everything but the nodes' features, which ReadFeatures then reads for the padded nodes.
   void Apply(Batch& batch) const;
+  // Pads the indices and values.
+  void Apply(SparseRows& features) const;
 
  private:
   int64_t Size(int64_t count, int64_t Capacity::* limit, const char* what) const;
-  void PadSparse(int64_t rows, SparseRows& features) const;
+  int64_t Nodes(int64_t count) const { return Size(count, &Capacity::nodes, "nodes"); }
+  int64_t Seeds(int64_t count) const { return Size(count, &Capacity::seeds, "seeds"); }
+  void PadBlock(int64_t rows, int64_t feature_width, Block& block) const;
 
   std::optional<Capacity> capacity_;
   bool pad_;

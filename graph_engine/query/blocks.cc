@@ -136,6 +136,10 @@ HopsReply ExpandHops(const Graph& graph, const HopsRequest& request) {
 Blocks SampleBlocks(const Graph& graph, std::span<const NodeId> seeds,
                     const BlockOptions& options) {
   const EdgeFilter& filter = options.filter;
+  const EdgeColumns wanted{
+      .weights = options.edge_weights, .types = options.edge_types, .times = options.edge_times};
+  EdgeColumns fetched = wanted;
+  fetched.positions = !options.edge_features.empty();
   internal::HopsReply found =
       internal::ExpandHops(graph, {.seeds = {seeds.begin(), seeds.end()},
                                    .times = {filter.times.begin(), filter.times.end()},
@@ -144,14 +148,13 @@ Blocks SampleBlocks(const Graph& graph, std::span<const NodeId> seeds,
                                    .excluded = {filter.excluded.begin(), filter.excluded.end()},
                                    .strategy = options.strategy,
                                    .key = options.key,
-                                   .columns = {.weights = options.edge_weights,
-                                               .types = options.edge_types,
-                                               .positions = !options.edge_features.empty()},
+                                   .columns = fetched,
                                    .degrees = options.degrees,
                                    .page_rank = options.page_rank});
   std::vector<Block> blocks;
   for (auto& [rows, columns, vertices] : found.hops) {
-    Block& block = blocks.emplace_back(Block{.num_rows = rows.rows(), .num_columns = vertices});
+    Block& block = blocks.emplace_back(
+        Block{.num_rows = rows.rows(), .num_columns = vertices, .edge_columns = wanted});
     if (!options.edge_features.empty()) {
       block.features = internal::EdgeFeatures(graph, options.edge_features, found, rows);
     }
@@ -159,6 +162,8 @@ Blocks SampleBlocks(const Graph& graph, std::span<const NodeId> seeds,
     block.columns = std::move(columns);
     block.weights = std::move(rows.weights);
     block.types = std::move(rows.types);
+    block.created = std::move(rows.created);
+    block.removed = std::move(rows.removed);
   }
   std::ranges::reverse(blocks);
   return {.nodes = std::move(found.nodes),

@@ -20,6 +20,7 @@ struct BlockOptions {
   std::vector<FeatureKey> edge_features;
   bool degrees = false;
   PageRankOptions page_rank;
+  bool edge_times = false;  // When each edge was created and removed.
 };
 
 // The edges of one layer. Its rows are the first `num_rows` vertices, and they gather from the
@@ -32,6 +33,11 @@ struct Block {
   Array<float> weights;  // Empty unless asked for, like those below.
   Array<TypeId> types;
   std::vector<Array<float>> features;  // For each edge feature, a dense row an edge.
+  Array<Time> created;
+  Array<Time> removed;
+  // Which of the weights, types and times were asked for. A block without edges has no other way
+  // to tell.
+  EdgeColumns edge_columns;
 
   int64_t num_edges() const { return offsets.back(); }
 };

@@ -28,7 +28,7 @@ struct Capacity {
 };
 
 struct GATQueryOptions {
-  FeatureKey features = "features";
+  std::optional<FeatureKey> features = "features";  // Without them, `feature_width` is 0.
   std::optional<FeatureKey> label = "label";
   std::vector<TypeId> edge_types;  // Empty: every type.
   int hops = 2;                    // Of whole neighbourhoods. Unused when there are fanouts.
@@ -42,32 +42,32 @@ struct GATQueryOptions {
   std::optional<FeatureKey> edge_features;  // Read into each block's `features`. For kBlocks only.
   // Off, every size is exact, which spares a model the work on padded rows. Not with a capacity.
   bool pad = true;
+  // Which of the edges' weights, types and times each block gets. For kBlocks only. Not positions.
+  EdgeColumns edge_columns;
 };
 
-// Plain buffers for one step. Arrays are longer than the counts say. The padding is zeros, empty
-// rows and the label -1; no edge leads to it, so it changes no output and no gradient.
-struct Batch {
+// Plain buffers for one step: the sampled Blocks, with features and labels.
+//
+// Arrays are longer than the counts say. The padding is zeros, empty rows, the label -1 and the
+// edge type -1; no edge leads to it, so it changes no output and no gradient. A block has
+// `offsets.size() - 1` rows with its padding, which are the next block's columns.
+struct Batch : Blocks {
   BatchShape shape = BatchShape::kBlocks;
   RandomKey key;
   int64_t num_seeds = 0;
   int64_t num_nodes = 0;
 
-  // For each node.
-  Array<NodeId> nodes;
+  // For each node, like `nodes`, `times` and `degrees`.
   Array<uint8_t> input_mask;  // 1 at the seeds.
-  Array<int64_t> degrees;     // In the whole graph. Empty unless asked for.
   int64_t feature_width = 0;
   Array<float> features;                      // Dense rows, or else
   std::optional<SparseRows> sparse_features;  // sparse ones of floats.
 
-  // For each seed.
-  Array<int32_t> seed_positions;  // In `nodes`, and in the last layer's output.
-  Array<int64_t> labels;          // -1 for none. `label_width` numbers a seed:
-  int64_t label_width = 1;        // its class, or else a 0 or 1 for each class.
+  // For each seed, like `seed_positions`.
+  Array<int64_t> labels;    // -1 for none. `label_width` numbers a seed:
+  int64_t label_width = 1;  // its class, or else a 0 or 1 for each class.
 
-  // Each has `offsets.size() - 1` rows with its padding, which are the next one's columns.
-  std::vector<Block> blocks;
-  int64_t edge_feature_width = 0;
+  int64_t edge_feature_width = 0;  // Of each block's `features`.
 };
 
 // Which edges one batch sees. Both are for kBlocks only, and borrowed for the length of the call.

@@ -19,6 +19,15 @@ using NodeInput = std::variant<at::Tensor, SparseMatrix>;
 // KeyedDropout(input) times weight [width, outputs], for an input of either kind.
 at::Tensor Project(const NodeInput& input, const at::Tensor& weight, const Dropout& dropout = {});
 
+// A number for each edge of a block, without padding. Each is undefined unless the query asked for
+// it: see GATQueryOptions::edge_columns.
+struct EdgeTensors {
+  at::Tensor types;    // int32
+  at::Tensor weights;  // float32
+  at::Tensor created;  // int64. kAlways for an edge that was given no time.
+  at::Tensor removed;  // int64. kNever for an edge that stays.
+};
+
 // What one layer needs beside its input. Rows and columns are both prefixes of the batch's nodes.
 struct TensorBlock {
   Adjacency adjacency;
@@ -26,9 +35,12 @@ struct TensorBlock {
   at::Tensor ids;      // Of the batch's nodes.
   at::Tensor degrees;  // Of the batch's nodes in the whole graph, if the query asked for them.
   at::Tensor edge_features;  // A row for each edge, if the query asked for them.
+  at::Tensor times;          // Of the batch's nodes, if the seeds had times.
+  EdgeTensors edges;
 
-  // With Adjacency::WithSelfLoops, and a row of features for each of its edges. A loop gets the
-  // mean of its row's other edges.
+  // With Adjacency::WithSelfLoops, and with `edge_features` and `edges` in its order. A loop gets
+  // the mean features of its row's other edges, the weight 1 and the type -1, and is always alive.
+  // It replaces any loop that the block had.
   TensorBlock WithSelfLoops() const;
 };
 
@@ -47,6 +59,8 @@ struct TensorBatch {
   at::Tensor labels;
   std::vector<Adjacency> adjacencies;
   std::vector<at::Tensor> edge_features;  // Empty, or one for each adjacency.
+  at::Tensor times;
+  std::vector<EdgeTensors> edges;  // Empty, or one for each adjacency.
 
   // The block of layer `layer` of `layers`, in either shape of batch.
   TensorBlock Layer(int64_t layer, int64_t layers) const;

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from gannet import _core, _inputs
-from gannet._graph import Graph
+from gannet._graph import EdgeColumn, Graph, _columns
 from gannet._inputs import integers, numbers, random_key
 from gannet._types import (
     Batch,
@@ -20,6 +21,13 @@ from gannet._types import (
     Strategy,
     SubGraphResult,
 )
+
+
+def _with_blocks(fields: dict[str, Any], degrees: bool) -> dict[str, Any]:
+    fields["blocks"] = [Block(**block) for block in fields["blocks"]]
+    if degrees and fields["degrees"] is None:  # There were no seeds.
+        fields["degrees"] = np.empty(0, np.int64)
+    return fields
 
 
 def sub_graph(
@@ -49,11 +57,15 @@ def sample_blocks(
     excluded: ArrayLike | None = None,
     weights: bool = False,
     types: bool = False,
+    edge_times: bool = False,
     edge_features: Sequence[FeatureKey] = (),
     degrees: bool = False,
     page_rank: PageRankOptions | None = None,
 ) -> Blocks:
-    """A renumbered block for each fanout, which are given from the seeds outward."""
+    """A renumbered block for each fanout, which are given from the seeds outward.
+
+    `weights`, `types` and `edge_times` ask for those of each block's edges.
+    """
     ids = integers("seeds", seeds)
     found = _core.sample_blocks(
         graph._handle,
@@ -64,12 +76,12 @@ def sample_blocks(
         edge_filter=_inputs.edge_filter(len(ids), edge_types, times, excluded),
         weights=weights,
         types=types,
+        edge_times=edge_times,
         edge_features=edge_features,
         degrees=degrees,
         page_rank=page_rank or PageRankOptions(),
     )
-    found["blocks"] = [Block(**block) for block in found["blocks"]]
-    return Blocks(**found)
+    return Blocks(**_with_blocks(found, degrees))
 
 
 class GATQuery:
@@ -77,14 +89,15 @@ class GATQuery:
 
     Without `fanouts` it takes `hops` whole neighbourhoods. The shape "subgraph" is DeepGNN's: one
     block for all layers, with reverses and self loops. Sizes are rounded up by less than a quarter,
-    or to `capacity`, unless `pad` is off.
+    or to `capacity`, unless `pad` is off. `edge_columns` asks for the "weights", "types" or "times"
+    of each block's edges.
     """
 
     def __init__(
         self,
         graph: Graph,
         *,
-        features: FeatureKey = "features",
+        features: FeatureKey | None = "features",
         label: FeatureKey | None = "label",
         edge_types: ArrayLike | None = None,
         hops: int = 2,
@@ -96,6 +109,7 @@ class GATQuery:
         capacity: Capacity | None = None,
         edge_features: FeatureKey | None = None,
         pad: bool = True,
+        edge_columns: Sequence[EdgeColumn] = (),
     ) -> None:
         self._graph = graph
         self._options = {
@@ -111,6 +125,7 @@ class GATQuery:
             "capacity": capacity,
             "edge_features": edge_features,
             "pad": pad,
+            "edge_columns": _columns(edge_columns),
         }
         self._query: _core.GATQuery | None = _core.GATQuery(graph._handle, **self._options)
 
@@ -130,9 +145,6 @@ class GATQuery:
         ids = integers("seeds", seeds)
         _, moments, hidden = _inputs.edge_filter(len(ids), None, times, excluded)
         batch = self._query.ask(ids, random_key(key), moments, hidden)
-        batch["blocks"] = [Block(**block) for block in batch["blocks"]]
         if isinstance(batch["features"], dict):
             batch["features"] = SparseRows(**batch["features"])
-        if not self._options["degrees"]:
-            batch["degrees"] = None
-        return Batch(**batch)
+        return Batch(**_with_blocks(batch, bool(self._options["degrees"])))

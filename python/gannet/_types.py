@@ -191,6 +191,8 @@ class Block:
     weights: Floats | None
     types: Int32s | None
     features: list[Floats]  # For each edge feature that was asked for, a row an edge.
+    created: Int64s | None
+    removed: Int64s | None
 
     @property
     def num_edges(self) -> int:
@@ -207,20 +209,20 @@ class Blocks:
     nodes: Int64s  # The distinct seeds, then the rest as they were reached.
     times: Int64s | None  # With times, a node may appear once for each.
     degrees: Int64s | None
-    seed_positions: Int32s
+    seed_positions: Int32s  # In `nodes`, and in the last layer's output.
     blocks: list[Block]  # In the order that layers use them: the last one's rows are the seeds.
 
 
 @dataclass(eq=False)
-class Batch:
-    """With padding, arrays are longer than the counts say: zeros, empty rows and the label -1."""
+class Batch(Blocks):
+    """Blocks with features and labels.
+
+    With padding, arrays are longer than the counts say: zeros, empty rows, and -1 as a label or an
+    edge type.
+    """
 
     num_seeds: int
     num_nodes: int
-    nodes: Int64s
     input_mask: NDArray[np.bool_]  # True at the seeds.
-    degrees: Int64s | None
     features: Floats | SparseRows  # A row for each node.
-    seed_positions: Int32s  # In `nodes`, and in the last layer's output.
     labels: Int64s  # [seeds], or [seeds, classes] where a node may have several. -1 for none.
-    blocks: list[Block]

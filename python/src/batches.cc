@@ -1,6 +1,8 @@
+#include <array>
 #include <optional>
 
 #include "base/names.h"
+#include "client/batch_fields.h"
 #include "gannet/gat_query.h"
 #include "gannet/subgraph.h"
 #include "python/src/convert.h"
@@ -13,8 +15,7 @@ using Ids = Input<int64_t>;
 constexpr internal::EnumNames<BatchShape, 2> kShapeNames{{"blocks", "subgraph"}};
 constexpr internal::EnumNames<FeatureForm, 3> kFormNames{{"as-stored", "dense", "sparse"}};
 
-py::list BlockList(std::vector<Block>& blocks, const std::vector<int64_t>& feature_widths,
-                   const BlockOptions& options = {}) {
+py::list BlockList(std::vector<Block>& blocks, const std::vector<int64_t>& feature_widths) {
   py::list list;
   for (Block& block : blocks) {
     py::list features;
@@ -22,13 +23,35 @@ py::list BlockList(std::vector<Block>& blocks, const std::vector<int64_t>& featu
       features.append(
           Own(block.features[i]).attr("reshape")(block.columns.size(), feature_widths.at(i)));
     }
-    list.append(py::dict("num_rows"_a = block.num_rows, "num_columns"_a = block.num_columns,
-                         "offsets"_a = Own(block.offsets), "columns"_a = Own(block.columns),
-                         "weights"_a = OwnIf(options.edge_weights, block.weights),
-                         "types"_a = OwnIf(options.edge_types, block.types),
-                         "features"_a = features));
+    const py::dict fields("num_rows"_a = block.num_rows, "num_columns"_a = block.num_columns,
+                          "offsets"_a = Own(block.offsets), "columns"_a = Own(block.columns),
+                          "features"_a = features);
+    internal::ForEachEdgeField(
+        [&](const auto& field, auto& values) {
+          fields[field.name] = OwnIf(field.IsIn(block), values);
+        },
+        block);
+    list.append(fields);
   }
   return list;
+}
+
+// None for a field that the batch lacks.
+template <class T, class Values>
+py::object OwnField(const internal::Field<T>& field, Values& values, int64_t width = 1) {
+  if (!field.IsIn(values)) return py::none();
+  py::object array = OwnAs<T>(values);
+  if (width > 1) array = array.attr("reshape")(-1, width);
+  return array;
+}
+
+py::object OwnFeatures(Batch& batch) {
+  if (!batch.sparse_features) {
+    return Own(batch.features).attr("reshape")(batch.nodes.size(), batch.feature_width);
+  }
+  py::object rows = ToPython(*batch.sparse_features);
+  rows["width"] = batch.feature_width;
+  return rows;
 }
 
 py::dict Sample(const Graph& graph, const Ids& seeds, const py::kwargs& given) {
@@ -42,18 +65,19 @@ py::dict Sample(const Graph& graph, const Ids& seeds, const py::kwargs& given) {
       .edge_types = given["types"].cast<bool>(),
       .edge_features = given["edge_features"].cast<std::vector<FeatureKey>>(),
       .degrees = given["degrees"].cast<bool>(),
-      .page_rank = std::make_from_tuple<PageRankOptions>(given["page_rank"].cast<PageRank>())};
+      .page_rank = std::make_from_tuple<PageRankOptions>(given["page_rank"].cast<PageRank>()),
+      .edge_times = given["edge_times"].cast<bool>()};
   Blocks found = Released([&] { return SampleBlocks(graph, View<NodeId>(seeds), options); });
   std::vector<int64_t> widths;
   widths.reserve(options.edge_features.size());
   for (const FeatureKey& key : options.edge_features) {
     widths.push_back(graph.EdgeFeatureInfo(key).width);
   }
-  return py::dict("nodes"_a = Own(found.nodes),
-                  "times"_a = OwnIf(!options.filter.times.empty(), found.times),
-                  "degrees"_a = OwnIf(options.degrees, found.degrees),
-                  "seed_positions"_a = Own(found.seed_positions),
-                  "blocks"_a = BlockList(found.blocks, widths, options));
+  py::dict fields("blocks"_a = BlockList(found.blocks, widths));
+  internal::ForEachSampledField(
+      [&](const auto& field, auto& values) { fields[field.name] = OwnField(field, values); },
+      found);
+  return fields;
 }
 
 py::dict Around(const Graph& graph, const Ids& seeds, int hops, const std::vector<TypeId>& types,
@@ -71,7 +95,7 @@ GATQuery NewQuery(const Graph& graph, const py::kwargs& given) {
   const auto sizes = given["capacity"].cast<std::optional<Sizes>>();
   return GATQuery(
       graph,
-      {.features = given["features"].cast<FeatureKey>(),
+      {.features = given["features"].cast<std::optional<FeatureKey>>(),
        .label = given["label"].cast<std::optional<FeatureKey>>(),
        .edge_types = given["edge_types"].cast<std::vector<TypeId>>(),
        .hops = given["hops"].cast<int>(),
@@ -82,7 +106,9 @@ GATQuery NewQuery(const Graph& graph, const py::kwargs& given) {
        .degrees = given["degrees"].cast<bool>(),
        .capacity = sizes ? std::optional(std::make_from_tuple<Capacity>(*sizes)) : std::nullopt,
        .edge_features = given["edge_features"].cast<std::optional<FeatureKey>>(),
-       .pad = given["pad"].cast<bool>()});
+       .pad = given["pad"].cast<bool>(),
+       .edge_columns =
+           std::make_from_tuple<EdgeColumns>(given["edge_columns"].cast<std::array<bool, 4>>())});
 }
 
 py::dict Ask(const GATQuery& query, const Ids& seeds, const Key& key, const Ids& times,
@@ -90,20 +116,15 @@ py::dict Ask(const GATQuery& query, const Ids& seeds, const Key& key, const Ids&
   Batch batch = Released([&] {
     return query(View<NodeId>(seeds), ToKey(key), {View<Time>(times), View<NodePair>(excluded)});
   });
-  py::object labels = Own(batch.labels);
-  if (batch.label_width > 1) labels = labels.attr("reshape")(-1, batch.label_width);
-  py::object features;
-  if (batch.sparse_features) {
-    features = ToPython(*batch.sparse_features);
-    features["width"] = batch.feature_width;
-  } else {
-    features = Own(batch.features).attr("reshape")(batch.nodes.size(), batch.feature_width);
-  }
-  return py::dict("num_seeds"_a = batch.num_seeds, "num_nodes"_a = batch.num_nodes,
-                  "nodes"_a = Own(batch.nodes), "input_mask"_a = OwnAs<bool>(batch.input_mask),
-                  "degrees"_a = Own(batch.degrees), "features"_a = features,
-                  "seed_positions"_a = Own(batch.seed_positions), "labels"_a = labels,
+  py::dict fields("num_seeds"_a = batch.num_seeds, "num_nodes"_a = batch.num_nodes,
+                  "features"_a = OwnFeatures(batch),
                   "blocks"_a = BlockList(batch.blocks, {batch.edge_feature_width}));
+  internal::ForEachField(
+      [&](const auto& field, auto& values) {
+        fields[field.name] = OwnField(field, values, field.WidthIn(batch));
+      },
+      batch);
+  return fields;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "client/batch_fields.h"
 #include "gannet/cuda.h"
 #include "gannet/tensor_batch.h"
 #include "ops/adjacency_state.h"
@@ -26,29 +27,42 @@ NodeInput Features(Batch& batch) {
   return ToTensors(std::move(*batch.sparse_features), batch.feature_width);
 }
 
+// Appends the block's adjacency and what it has for each edge.
+void AdoptBlock(Block& block, int64_t columns, int64_t feature_width, TensorBatch& tensors) {
+  const Adjacency& adjacency = tensors.adjacencies.emplace_back(
+      Adopt(block.offsets, at::kLong), Adopt(block.columns, at::kInt), columns);
+  const auto without_padding = [&](const at::Tensor& padded) {
+    internal::AdjacencyState::Of(adjacency).has_edge_data = true;
+    return padded.narrow(0, 0, adjacency.num_edges());
+  };
+  internal::ForEachEdgeField(
+      [&](const auto& field, auto& values, at::Tensor& tensor) {
+        if (field.IsIn(block)) tensor = without_padding(ToTensor(std::move(values)));
+      },
+      block, tensors.edges.emplace_back());
+  if (feature_width > 0) {
+    tensors.edge_features.push_back(
+        without_padding(Adopt(block.features.at(0), at::kFloat).view({-1, feature_width})));
+  }
+}
+
 TensorBatch OnHost(Batch& batch) {
   TensorBatch tensors{.shape = batch.shape,
                       .key = batch.key,
                       .num_seeds = batch.num_seeds,
-                      .input_mask = Adopt(batch.input_mask, at::kBool),
-                      .features = Features(batch),
-                      .seed_positions = Adopt(batch.seed_positions, at::kInt),
-                      .labels = Adopt(batch.labels, at::kLong)};
-  tensors.nodes = Adopt(batch.nodes, at::kLong);
-  if (batch.label_width > 1) {
-    tensors.labels = tensors.labels.view({tensors.seed_positions.numel(), batch.label_width});
-  }
-  if (!batch.degrees.empty()) tensors.degrees = Adopt(batch.degrees, at::kLong);
+                      .features = Features(batch)};
+  internal::ForEachField(
+      [&]<class T>(const internal::Field<T>& field, auto& values, at::Tensor& tensor) {
+        if (!field.IsIn(values)) return;
+        tensor = Adopt(values, c10::CppTypeToScalarType<T>::value);
+        const int64_t width = field.WidthIn(batch);
+        if (width > 1) tensor = tensor.view({-1, width});
+      },
+      batch, tensors);
   int64_t columns = tensors.nodes.numel();
   for (Block& block : batch.blocks) {
-    const Adjacency& adjacency = tensors.adjacencies.emplace_back(
-        Adopt(block.offsets, at::kLong), Adopt(block.columns, at::kInt), columns);
-    columns = adjacency.num_rows();
-    if (batch.edge_feature_width == 0) continue;
-    internal::AdjacencyState::Of(adjacency).has_edge_data = true;
-    const at::Tensor padded =
-        Adopt(block.features.at(0), at::kFloat).view({-1, batch.edge_feature_width});
-    tensors.edge_features.push_back(padded.narrow(0, 0, adjacency.num_edges()));
+    AdoptBlock(block, columns, batch.edge_feature_width, tensors);
+    columns = tensors.adjacencies.back().num_rows();
   }
   return tensors;
 }
@@ -64,10 +78,9 @@ void MoveToGpu(TensorBatch& batch, at::Device device) {
     // Once it is freed, the allocator must wait for the steps that still read it.
     tensor.record_stream(compute);
   };
-  for (at::Tensor* tensor :
-       {&batch.nodes, &batch.input_mask, &batch.degrees, &batch.seed_positions, &batch.labels}) {
-    move(*tensor);
-  }
+  const auto move_field = [&](const auto& /*field*/, at::Tensor& tensor) { move(tensor); };
+  internal::ForEachField(move_field, batch);
+  for (EdgeTensors& edges : batch.edges) internal::ForEachEdgeField(move_field, edges);
   for (at::Tensor& tensor : batch.edge_features) move(tensor);
   for (Adjacency& adjacency : batch.adjacencies) adjacency = adjacency.To(device);
   if (auto* sparse = std::get_if<SparseMatrix>(&batch.features)) {

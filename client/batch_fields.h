@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+
+#include "gannet/gat_query.h"
+
+// The plain arrays of a batch, each listed once. Padding, tensors, the copy to a GPU, self loops
+// and Python all go through these lists. To add a field, list it here, give Batch and TensorBatch
+// (or Block and EdgeTensors) a member of its name, and name it in python/gannet/_types.py.
+//
+// Each function calls visit(field, members...) with the member of that name from each struct.
+// Features and a block's offsets and columns have shapes of their own, and are not listed.
+namespace gannet::internal {
+
+enum class Axis : uint8_t { kNode, kSeed };
+
+// An array with an entry for each node or each seed. Tensors and NumPy show its numbers as T.
+template <class T>
+struct Field {
+  const char* name;
+  Axis axis;
+  T pad = 0;
+  bool optional = false;             // The batch lacks it if it is empty.
+  int64_t Batch::* width = nullptr;  // Of an entry, if that may be several numbers.
+
+  template <class Values>
+  bool IsIn(const Values& values) const {
+    return !optional || !values.empty();
+  }
+  int64_t WidthIn(const Batch& batch) const { return width == nullptr ? 1 : batch.*width; }
+};
+
+// An array with a number for each edge of a block.
+template <class T>
+struct EdgeField {
+  const char* name;
+  bool EdgeColumns::* column;  // What asks for it.
+  T pad;
+  T self_loop;
+
+  bool IsIn(const Block& block) const { return block.edge_columns.*column; }
+};
+
+// The fields of Blocks.
+template <class Visit, class... Structs>
+void ForEachSampledField(const Visit& visit, Structs&... all) {
+  visit(Field<NodeId>{.name = "nodes", .axis = Axis::kNode}, all.nodes...);
+  visit(Field<Time>{.name = "times", .axis = Axis::kNode, .optional = true}, all.times...);
+  visit(Field<int64_t>{.name = "degrees", .axis = Axis::kNode, .optional = true}, all.degrees...);
+  visit(Field<int32_t>{.name = "seed_positions", .axis = Axis::kSeed}, all.seed_positions...);
+}
+
+// The fields of Batch and TensorBatch.
+template <class Visit, class... Structs>
+void ForEachField(const Visit& visit, Structs&... all) {
+  ForEachSampledField(visit, all...);
+  visit(Field<bool>{.name = "input_mask", .axis = Axis::kNode}, all.input_mask...);
+  visit(
+      Field<int64_t>{
+          .name = "labels", .axis = Axis::kSeed, .pad = -1, .width = &Batch::label_width},
+      all.labels...);
+}
+
+// The fields of Block and EdgeTensors. Padding is never alive, and a self loop always is.
+template <class Visit, class... Structs>
+void ForEachEdgeField(const Visit& visit, Structs&... all) {
+  visit(
+      EdgeField<float>{
+          .name = "weights", .column = &EdgeColumns::weights, .pad = 0, .self_loop = 1},
+      all.weights...);
+  visit(
+      EdgeField<TypeId>{.name = "types", .column = &EdgeColumns::types, .pad = -1, .self_loop = -1},
+      all.types...);
+  visit(
+      EdgeField<Time>{
+          .name = "created", .column = &EdgeColumns::times, .pad = 0, .self_loop = kAlways},
+      all.created...);
+  visit(
+      EdgeField<Time>{
+          .name = "removed", .column = &EdgeColumns::times, .pad = 0, .self_loop = kNever},
+      all.removed...);
+}
+
+}  // namespace gannet::internal
