@@ -7,6 +7,7 @@ gannet_library(datasets
     archive_reader.cc
     catalog.cc
     citation.cc
+    class_order.cc
     cora_lines.cc
     cora_linqs.cc
     download.cc

@@ -100,8 +100,13 @@ def feature_column(name: str, values: object) -> Column:
 
 def _numbered(labels: NDArray[Any], classes: Sequence[str] | None) -> tuple[Int64s, list[str]]:
     given = [label.decode(errors="replace") for label in _strings("labels", labels)]
-    names = sorted(set(given) - {""}) if classes is None else list(classes)
-    number = {name: index for index, name in enumerate(names)} | {"": -1}
+    if classes is None:
+        found = _core.order_classes(set(given) - {""})
+    else:
+        found = [(name, [name]) for name in classes]
+    names = [name for name, _ in found]
+    number = {label: index for index, (_, same) in enumerate(found) for label in same}
+    number[""] = -1
     unknown = set(given) - set(number)
     require(not unknown, f"labels has {sorted(unknown)[:3]}, which classes lacks")
     return np.array([number[label] for label in given], np.int64), names

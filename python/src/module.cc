@@ -1,5 +1,6 @@
 #include <iostream>
 
+#include "datasets/class_order.h"
 #include "gannet/datasets.h"
 #include "gannet/server.h"
 #include "graph_engine/dtype.h"
@@ -50,6 +51,15 @@ void BindServer(py::module_& module) {
       .def("metrics_address", &Server::metrics_address);
 }
 
+// Each class's name, and the labels that mean it.
+py::list ClassList(const std::set<std::string>& labels) {
+  py::list classes;
+  for (const internal::LabelClass& one : internal::OrderClasses(labels)) {
+    classes.append(py::make_tuple(one.name, one.spellings));
+  }
+  return classes;
+}
+
 void Bind(py::module_& module) {
   py::register_local_exception_translator(TranslateError);
   BindGraph(module);
@@ -61,6 +71,7 @@ void Bind(py::module_& module) {
     return Released([&] { return FetchDataset(name, {shards, ToLog(quiet)}); });
   });
   module.def("verify_graph", &VerifyGraph, py::call_guard<py::gil_scoped_release>());
+  module.def("order_classes", &ClassList);
   module.def("dense_rows",
              [](const std::string& name, int64_t rows, int64_t width, const std::string& dtype) {
                Array<uint8_t> bytes(internal::DenseElements(rows, {.name = name, .width = width}) *

@@ -11,9 +11,11 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "base/fail.h"
 #include "base/quoted.h"
+#include "datasets/class_order.h"
 #include "datasets/import/table/cell_parsing.h"
 
 namespace gannet::internal {
@@ -139,14 +141,14 @@ class LabelMaker {
          parts...);
   }
 
-  // Numbers are ordered by value, and words by their bytes. `numbers` gets each word's class.
+  // The names of the classes. `numbers` gets each word's class.
   std::vector<std::string> Classes(std::map<std::string, Rank> words,
                                    absl::flat_hash_map<std::string, int32_t>& numbers) {
     DropMissing(words);
     const bool numeric = std::ranges::all_of(words, [](const auto& word) {
       return ParseNumber(word.first, Decimal::kDetect).has_value();
     });
-    std::map<std::pair<double, std::string>, std::vector<std::string>> spellings;
+    std::set<std::string> labels;
     for (const auto& [word, rank] : words) {
       if (!simdjson::validate_utf8(word)) Refuse(rank, "its label is not UTF-8");
       const double value = numeric ? ParseNumber(word, Decimal::kDetect).value_or(0) : 0;
@@ -155,22 +157,19 @@ class LabelMaker {
             rank, "the label ", Quoted(word),
             " is not a whole number or a word, and Gannet predicts classes; check --label-column");
       }
-      // 3.0 and 3e0 are 3, but 003 is a code.
-      const bool respelt =
-          numeric && std::abs(value) < 0x1p53 && word.find_first_of(".,eE") != std::string::npos;
-      spellings[{value, respelt ? Text(static_cast<int64_t>(value)) : word}].push_back(word);
+      labels.insert(word);
     }
     std::vector<std::string> classes = numeric ? feature_.classes : std::vector<std::string>();
     const bool indexed = !classes.empty();
-    for (const auto& [key, all] : spellings) {
-      if (indexed && (key.first < 0 || key.first >= static_cast<double>(classes.size()))) {
-        Refuse(words[all[0]], "the label ", all[0], " is not among the ", classes.size(),
-               " class names");
+    for (const auto& [name, value, spellings] : OrderClasses(labels)) {
+      if (indexed && (value < 0 || value >= static_cast<double>(classes.size()))) {
+        Refuse(words[spellings[0]], "the label ", spellings[0], " is not among the ",
+               classes.size(), " class names");
       }
       const auto number =
-          indexed ? static_cast<int32_t>(key.first) : static_cast<int32_t>(classes.size());
-      for (const std::string& word : all) numbers[word] = number;
-      if (!indexed) classes.push_back(key.second);
+          indexed ? static_cast<int32_t>(value) : static_cast<int32_t>(classes.size());
+      for (const std::string& word : spellings) numbers[word] = number;
+      if (!indexed) classes.push_back(name);
     }
     return classes;
   }
