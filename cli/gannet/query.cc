@@ -131,6 +131,7 @@ class Asker {
     BlockOptions options{flags_.fanouts, ChosenStrategy(), {flags_.seed},
                          Filter(),       With("weights"),  With("types")};
     options.page_rank = flags_.page_rank;
+    options.edge_times = With("times");
     for (const std::string& feature : flags_.features)
       options.edge_features.push_back(Key(feature));
     const Blocks found = SampleBlocks(graph_, nodes_, options);
@@ -140,6 +141,8 @@ class Asker {
       Json entry = {{"columns", Ragged(List(block.columns), block.offsets)}};
       if (options.edge_weights) entry["weights"] = Ragged(List(block.weights), block.offsets);
       if (options.edge_types) entry["types"] = Ragged(List(block.types), block.offsets);
+      if (options.edge_times) entry["created"] = Ragged(Times(block.created), block.offsets);
+      if (options.edge_times) entry["removed"] = Ragged(Times(block.removed), block.offsets);
       for (size_t i = 0; i < block.features.size(); ++i) {
         const int64_t width = graph_.EdgeFeatureInfo(options.edge_features[i]).width;
         entry["edge_features"][flags_.features[i]] =
