@@ -38,6 +38,8 @@ void Check(const HopsRequest& request, const HopsReply& reply) {
            vertices == std::max(known, CountNumbered(columns)) &&
            sized(rows.weights, request.columns.weights, columns.size()) &&
            sized(rows.types, request.columns.types, columns.size()) &&
+           sized(rows.created, request.columns.times, columns.size()) &&
+           sized(rows.removed, request.columns.times, columns.size()) &&
            sized(rows.positions, request.columns.positions, columns.size()));
     if (request.new_rows_only) first = known;
     known = vertices;

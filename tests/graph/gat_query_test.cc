@@ -146,6 +146,24 @@ TEST(GATQuery, AFilterHidesEdgesByTimeAndByPair) {
                     [&] { whole(Ids{1}, {}, {.excluded = hidden}); }));
 }
 
+TEST(GATQuery, KeepsNodeTimesAndPadsEdgeColumns) {
+  const Graph graph = Make({{1, 2, 4, 0.5F, 10, 20}, {1, 3, 5, 1.5F}});
+  const GATQuery query(graph, {.features = std::nullopt,
+                               .label = std::nullopt,
+                               .hops = 1,
+                               .capacity = Capacity{1, 4, 3},
+                               .edge_columns = {.weights = true, .types = true, .times = true}});
+  const std::vector<Time> times{15};
+  const Batch batch = query(Ids{1}, {}, {times});
+  EXPECT_THAT(batch.times, ElementsAre(15, 15, 15, 0));
+  EXPECT_THAT(batch.features, IsEmpty());
+  const Block& block = batch.blocks.at(0);
+  EXPECT_THAT(block.types, ElementsAre(4, 5, -1));
+  EXPECT_THAT(block.weights, ElementsAre(0.5, 1.5, 0));
+  EXPECT_THAT(block.created, ElementsAre(10, kAlways, 0));
+  EXPECT_THAT(block.removed, ElementsAre(20, kNever, 0));
+}
+
 TEST(GATQuery, ChecksItsOptionsAtOnce) {
   const Graph graph = Generated();
   EXPECT_TRUE(
@@ -154,6 +172,11 @@ TEST(GATQuery, ChecksItsOptionsAtOnce) {
                     [&] { GATQuery(graph, {.label = "features"}); }));
   EXPECT_TRUE(Fails(ErrorCode::kInvalidArgument, "use blocks",
                     [&] { GATQuery(graph, {.fanouts = {2}, .shape = BatchShape::kSubGraph}); }));
+  EXPECT_TRUE(Fails(ErrorCode::kInvalidArgument, "use blocks", [&] {
+    GATQuery(graph, {.shape = BatchShape::kSubGraph, .edge_columns = {.types = true}});
+  }));
+  EXPECT_TRUE(Fails(ErrorCode::kInvalidArgument, "no edge positions",
+                    [&] { GATQuery(graph, {.edge_columns = {.positions = true}}); }));
   EXPECT_THAT(GATQuery(graph, {.label = std::nullopt})(Ids{1}).labels, Each(-1));
 }
 

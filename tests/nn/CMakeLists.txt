@@ -15,7 +15,7 @@ target_link_libraries(nn_suite
   PUBLIC gannet_test_support gannet_training
   PRIVATE gannet_options hwy::hwy nlohmann_json::nlohmann_json)
 
-gannet_test(nn_tests SOURCES device_test.cc LIBRARIES nn_suite)
+gannet_test(nn_tests SOURCES device_test.cc graph_model_test.cc LIBRARIES nn_suite)
 target_compile_definitions(nn_tests PRIVATE GANNET_HAS_CUDA=$<TARGET_EXISTS:gannet_cuda>)
 
 if(TARGET gannet_cuda)

@@ -139,6 +139,34 @@ def test_batches(graph):
     assert gannet.GATQuery(graph)([]).features.shape == (0, 2)
 
 
+@pytest.mark.parametrize("capacity", [None, gannet.Capacity(3, 8, 7)])
+def test_batches_have_the_graphs_edge_columns_and_times(graph, capacity):
+    columns = ["weights", "types", "times"]
+    query = gannet.GATQuery(graph, capacity=capacity, pad=bool(capacity), edge_columns=columns)
+    batch = query([10, 50], times=4)
+    assert batch.times.tolist() == [4] * 5 + [0] * (3 if capacity else 0)
+    sampled = gannet.sample_blocks(
+        graph, [10, 50], [-1, -1], times=4, weights=True, types=True, edge_times=True
+    )
+    for block, unpadded in zip(batch.blocks, sampled.blocks, strict=True):
+        stored = graph.neighbors(batch.nodes[: block.num_rows], columns=columns, times=4)
+        padding = 7 - block.num_edges if capacity else 0
+        for name, pad in {"weights": 0, "types": -1, "created": 0, "removed": 0}.items():
+            expected = getattr(stored, name).tolist()
+            assert expected and getattr(unpadded, name).tolist() == expected
+            assert getattr(block, name).tolist() == expected + [pad] * padding
+
+
+def test_a_batch_has_only_what_was_asked_for(graph):
+    batch = gannet.GATQuery(graph, features=None, edge_columns=["types"])([50])
+    block = batch.blocks[0]
+    assert (batch.times, block.weights, block.created, block.types.size) == (None, None, None, 0)
+    assert batch.features.shape == (1, 0)
+    assert gannet.GATQuery(graph, degrees=True)([]).degrees.size == 0
+    with pytest.raises(gannet.InvalidArgumentError, match="use blocks"):
+        gannet.GATQuery(graph, shape="subgraph", edge_columns=["types"])
+
+
 def test_cora_has_deepgnns_subgraphs(cora):
     graph = gannet.Graph.open(gannet.fetch_dataset("cora", quiet=True))
     around = gannet.sub_graph(graph, [1358], 2)

@@ -102,6 +102,28 @@ def test_edges_alone_make_their_nodes(path):
     assert graph.neighbors([10], columns=["weights"]).weights.tolist() == [3]
 
 
+@pytest.mark.parametrize(
+    ("labels", "classes", "numbers"),
+    [
+        (["10", "2", "10"], ["2", "10"], [1, 0, 1]),
+        (["10", "2", "a"], ["10", "2", "a"], [0, 1, 2]),
+        (["3.0", "3", "003"], ["003", "3"], [1, 1, 0]),
+    ],
+)
+def test_classes_are_numbered_as_import_numbers_them(
+    tmp_path, run, build, labels, classes, numbers
+):
+    written = gannet.write_graph(tmp_path / "written", [0, 1], [1, 2], labels=labels)
+    rows = "".join(f"{node},{label}\n" for node, label in enumerate(labels))
+    (tmp_path / "nodes.csv").write_text("id,label\n" + rows)
+    (tmp_path / "edges.csv").write_text("source,target\n0,1\n1,2\n")
+    flags = ["--nodes", "nodes.csv", "--edges", "edges.csv", "-o", "imported"]
+    run(build / "bin/gannet", "import", *flags, cwd=tmp_path)
+    for graph in written, gannet.Graph.open(tmp_path / "imported"):
+        assert graph.node_feature_info("label").classes == classes
+        assert graph.node_features([0, 1, 2], "label").ravel().tolist() == numbers
+
+
 def test_labels_with_gaps_and_with_several_classes(tmp_path):
     def batch_labels(name, labels):
         graph = gannet.write_graph(
