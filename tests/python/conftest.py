@@ -18,11 +18,16 @@ def build():
 
 @pytest.fixture
 def cora(monkeypatch, tmp_path_factory):
-    """Lets "cora" be made from the samples, in a cache of the tests' own."""
-    if "GANNET_SAMPLES" not in os.environ:
-        pytest.skip("it needs real data, and GANNET_SAMPLES is not set")
-    monkeypatch.setenv("GANNET_DATA", os.environ["GANNET_SAMPLES"])
-    monkeypatch.setenv("GANNET_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+    """Lets "cora" be opened without a download.
+
+    It is made from the samples, in a cache of the tests' own. Without samples it comes from the
+    user's cache, where `./run cora` and `./run test` put it.
+    """
+    scratch = tmp_path_factory.getbasetemp()
+    monkeypatch.setenv("GANNET_DATA_URL", (scratch / "tests-do-not-download").as_uri())
+    if samples := os.environ.get("GANNET_SAMPLES"):
+        monkeypatch.setenv("GANNET_DATA", samples)
+        monkeypatch.setenv("GANNET_CACHE", str(scratch / "cache"))
 
 
 class Output(str):

@@ -1,5 +1,6 @@
 """Installs Gannet, and builds and runs the examples as an outside project."""
 
+import itertools
 import os
 import re
 import shutil
@@ -63,17 +64,28 @@ def test_nothing_installed_looks_into_the_checkout(run, prefix, root):
 
 
 def test_the_graph_side_needs_no_libtorch(run, prefix, examples):
-    for file in prefix / "bin/gannet", prefix / "lib/libgannet_graph.so", examples / "temporal":
+    libraries = [prefix / f"lib/libgannet_{name}.so" for name in ("core", "graph")]
+    for file in prefix / "bin/gannet", *libraries, examples / "temporal":
         assert "torch" not in run("ldd", file)
 
 
-def test_the_two_libraries_share_no_state(run, prefix):
+def test_the_layers_need_no_grpc_or_gloo(run, prefix):
+    library = prefix / "lib/libgannet_layers.so"
+    assert not re.search(r"lib(grpc|gloo|gannet_graph|gannet_nn)", run("ldd", library))
+    # Gloo is inside LibTorch, so only the symbols can show that it is used.
+    symbols = run("nm", "--dynamic", "--demangle", library)
+    assert not re.search(r"\b(grpc|gloo|c10d)::", symbols)
+
+
+def test_the_libraries_share_no_state(run, prefix):
     def defined(name):
-        symbols = run("nm", "--defined-only", "--demangle", prefix / "lib" / name)
+        symbols = run("nm", "--defined-only", "--demangle", prefix / f"lib/libgannet_{name}.so")
         return set(re.findall(r" T (gannet::.*)", symbols))
 
-    assert any("AllocatePooled" in name for name in defined("libgannet_graph.so"))
-    assert not defined("libgannet_graph.so") & defined("libgannet_nn.so")
+    functions = {name: defined(name) for name in ("core", "graph", "layers", "nn")}
+    assert any("AllocatePooled" in name for name in functions["core"])
+    for first, second in itertools.combinations(functions, 2):
+        assert not functions[first] & functions[second], (first, second)
 
 
 def test_headers_include_only_what_users_have(prefix):
