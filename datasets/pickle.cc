@@ -116,7 +116,7 @@ class Machine {
 
   template <class T>
   T Read() {
-    T value;
+    T value{};
     Take(sizeof(T)).copy(reinterpret_cast<char*>(&value), sizeof(T));
     return value;
   }

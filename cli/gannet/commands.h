@@ -13,7 +13,7 @@ namespace gannet::cli {
 
 void Info(const Graph& graph, bool json);
 
-void Import(const internal::ImportOptions& options);
+void ImportAndReport(const internal::ImportOptions& options);
 
 // The flags of every kind of `gannet query`.
 struct QueryFlags {

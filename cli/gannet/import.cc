@@ -98,7 +98,7 @@ internal::Summary ImportWithProgress(internal::ImportOptions options) {
 
 }  // namespace
 
-void Import(const internal::ImportOptions& options) {
+void ImportAndReport(const internal::ImportOptions& options) {
   if (NamesGraphOrDataset(options.path)) {
     CopyGraph(options);
     Info(Graph::Open(options.output), /*json=*/false);

@@ -304,7 +304,7 @@ void AddImport(CLI::App& app) {
   AddColumnFlags(command, *options);
   AddTextFlags(command, *options);
   AddDeepGnnFlags(command, options->deepgnn);
-  command.callback([options] { Import(*options); });
+  command.callback([options] { ImportAndReport(*options); });
 }
 
 }  // namespace gannet::cli
