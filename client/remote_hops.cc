@@ -38,8 +38,6 @@ void Check(const HopsRequest& request, const HopsReply& reply) {
            vertices == std::max(known, CountNumbered(columns)) &&
            sized(rows.weights, request.columns.weights, columns.size()) &&
            sized(rows.types, request.columns.types, columns.size()) &&
-           sized(rows.created, request.columns.times, columns.size()) &&
-           sized(rows.removed, request.columns.times, columns.size()) &&
            sized(rows.positions, request.columns.positions, columns.size()));
     if (request.new_rows_only) first = known;
     known = vertices;
@@ -51,6 +49,8 @@ void Check(const HopsRequest& request, const HopsReply& reply) {
 
 std::optional<HopsReply> AskForHops(const Replicas& servers, const std::string& identity,
                                     const HopsRequest& request) {
+  // The Hops call has no edge times. Edges has them, so the caller goes hop by hop.
+  if (request.columns.times) return std::nullopt;
   if (std::ssize(request.seeds) > kMaxRequestRows) return std::nullopt;
   Bytes bytes = EncodeRequest(request, {identity});
   if (std::ssize(bytes) > kMaxRequestBytes) return std::nullopt;
