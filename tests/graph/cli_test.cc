@@ -1,6 +1,8 @@
 // The commands that need no LibTorch.
 
 #include "base/json.h"
+#include "cli/common/trainer_commands.h"
+#include "tests/support/help.h"
 #include "tests/support/programs.h"
 
 namespace gannet::test {
@@ -92,6 +94,31 @@ TEST(Commands, EachMistakeGivesOneMessage) {
   EXPECT_TRUE(Refuses(2, "from 0 to 1, got 2",
                       {"serve", Named(), "--shard", "2", "--listen", "127.0.0.1:0"}));
   EXPECT_TRUE(Refuses(2, "not an address", {"info", "grpc://nowhere"}));
+}
+
+TEST(Help, DescribesEveryFlagAndShowsAnExample) {
+  std::vector<std::string> need_libtorch;
+  need_libtorch.reserve(cli::kTrainCommands.size());
+  for (const auto& command : cli::kTrainCommands) need_libtorch.emplace_back(command.name);
+  ExpectCompleteHelp({}, need_libtorch);
+}
+
+TEST(Help, TheCheckFindsWhatIsMissing) {
+  const HelpPage page = ParseHelp(R"(Options:
+  --short INT                 Described
+  --bare INT
+  --a-long-flag-with-a-description INT
+                              Described
+  --long-bare-flag-123456 INT REQUIRED
+[Option Group: Nodes]
+  Options:
+    --grouped INT               Described
+    --grouped-bare INT
+)");
+  EXPECT_THAT(page.undescribed,
+              testing::ElementsAre("--bare", "--long-bare-flag-123456", "--grouped-bare"));
+  EXPECT_FALSE(page.has_example);
+  EXPECT_THAT(ParseHelp(Gannet({"--help"}).output).subcommands, testing::Contains("import"));
 }
 
 TEST(Commands, GannetDoesNotLinkLibTorch) {
