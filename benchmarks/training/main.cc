@@ -12,6 +12,7 @@
 #include "base/json.h"
 #include "base/publish.h"
 #include "gannet/blocks.h"
+#include "training/settings/recipes.h"
 #include "training/trainer/trainer.h"
 
 namespace gannet {

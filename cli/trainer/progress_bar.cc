@@ -1,7 +1,5 @@
 #include "cli/trainer/progress_bar.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <iomanip>
 #include <iostream>
@@ -9,34 +7,38 @@
 
 #include "base/fail.h"
 #include "cli/common/graph_argument.h"
-#include "training/loop/early_stopping.h"
+#include "training/metrics/scorer.h"
 
 namespace gannet::cli {
 
-ProgressBar::ProgressBar(int64_t epochs, int64_t steps_per_epoch)
-    : epochs_(epochs), steps_per_epoch_(steps_per_epoch), terminal_(isatty(STDERR_FILENO) != 0) {}
+ProgressBar::ProgressBar(int64_t epochs, int64_t steps_per_epoch, MetricSet metrics)
+    : epochs_(epochs), steps_per_epoch_(steps_per_epoch), metrics_(std::move(metrics)) {}
 
-ProgressBar::~ProgressBar() {
-  if (stale_) Draw();
-  if (line_open_) std::cerr << '\n';
-}
+ProgressBar::~ProgressBar() { Print(); }
 
 void ProgressBar::Show(const Progress& progress) {
   if (progress.current.steps == steps_per_epoch_) return;  // The end of the epoch follows.
   current_ = progress.current;
   if (!progress.epochs.empty()) last_ = progress.epochs.back();
-  stale_ = true;
-  if (internal::Clock::now() >= next_draw_) Draw();
+  unprinted_ = true;
+  if (status_.RedrawDue()) status_.Show(Line());
+  if (!status_.terminal() && internal::Clock::now() >= next_print_) Print();
 }
 
 void ProgressBar::Say(const std::string& line) {
-  if (stale_) Draw();
-  if (std::exchange(line_open_, false)) std::cerr << '\n';
+  Print();
   LogLine(line);
 }
 
+void ProgressBar::Print() {
+  if (!std::exchange(unprinted_, false)) return;
+  status_.Clear();
+  std::cerr << Line() + '\n';
+  next_print_ = internal::Clock::now() + std::chrono::seconds(2);
+}
+
 // The bar shows the epoch, or the run if an epoch is a single step.
-void ProgressBar::Draw() {
+std::string ProgressBar::Line() const {
   constexpr int64_t kWidth = 20;
   const bool within = current_.steps > 0;
   const int64_t of_epoch = within ? kWidth * current_.steps / steps_per_epoch_ : kWidth;
@@ -48,13 +50,10 @@ void ProgressBar::Draw() {
   if (within) line << ", step " << current_.steps << " of " << steps_per_epoch_;
   line << std::fixed << std::setprecision(3) << "  loss " << (within ? current_.loss : last_.loss);
   if (last_.validation) {
-    const auto [figure, value] = internal::MeritOf(*last_.validation);
-    line << "  val " << figure << ' ' << value;
+    const Metric metric = internal::DecidingMetric(metrics_, *last_.validation);
+    line << "  val " << metric.title << ' ' << last_.validation->Get(metric.name).value_or(0);
   }
-  std::cerr << (terminal_ ? "\r" + line.str() + "\x1b[K" : line.str() + "\n");
-  line_open_ = terminal_;
-  stale_ = false;
-  next_draw_ = internal::Clock::now() + std::chrono::milliseconds(terminal_ ? 80 : 2000);
+  return line.str();
 }
 
 }  // namespace gannet::cli

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/clock.h"
+#include "cli/common/status_line.h"
 #include "gannet/run.h"
 
 namespace gannet::cli {
@@ -11,7 +12,7 @@ namespace gannet::cli {
 // Shows training on standard error: a bar on a terminal, and otherwise a line now and then.
 class ProgressBar {
  public:
-  ProgressBar(int64_t epochs, int64_t steps_per_epoch);
+  ProgressBar(int64_t epochs, int64_t steps_per_epoch, MetricSet metrics);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
@@ -22,16 +23,18 @@ class ProgressBar {
   void Say(const std::string& line);
 
  private:
-  void Draw();
+  std::string Line() const;
+  // Leaves the latest state as a line that stays.
+  void Print();
 
   int64_t epochs_;
   int64_t steps_per_epoch_;
-  bool terminal_;
-  bool line_open_ = false;
-  bool stale_ = false;
+  MetricSet metrics_;
+  StatusLine status_;
+  bool unprinted_ = false;
   Epoch last_;
   Steps current_;
-  internal::Clock::time_point next_draw_;
+  internal::Clock::time_point next_print_;
 };
 
 }  // namespace gannet::cli

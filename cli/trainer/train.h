@@ -5,46 +5,20 @@
 #include <string>
 #include <vector>
 
+#include "base/json.h"
 #include "cli/common/graph_argument.h"
+#include "gannet/predictor.h"
 #include "gannet/workers.h"
 
 // The commands of `gannet-train`, apart from their flags.
 namespace gannet::cli {
 
-// What is not given comes from the recipe, or from the run that is resumed.
-struct ModelFlags {
-  std::optional<std::string> recipe;
-  std::optional<std::string> model;
-  std::optional<uint64_t> seed;
-  std::optional<int64_t> epochs;
-  std::optional<int64_t> patience;
-  std::optional<int64_t> batch_size;
-  std::vector<int64_t> fanouts;
-  std::optional<int64_t> layers;
-  std::optional<int64_t> hidden;
-  std::optional<int64_t> heads;
-  std::optional<bool> layer_norm;
-  std::optional<bool> residual;
-  std::optional<bool> edge_features;
-  std::optional<double> dropout;
-  std::optional<double> learning_rate;
-  std::optional<double> weight_decay;
-};
-
-struct PredictFlags {
-  std::string output;
-  std::string format;
-  std::string embeddings;
-  std::string attention;
-  bool no_probabilities = false;
-};
-
 struct TrainFlags {
   std::vector<std::string> command;  // All that the program was given, for its workers.
   GraphArgument graph;
   std::string run;
-  ModelFlags model;
-  PredictFlags predict;
+  internal::Json settings = internal::Json::object();  // Those that were given, by their keys.
+  PredictionFiles files;
   std::string device = "cpu";
   std::string backend;
   int workers = 0;

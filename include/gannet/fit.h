@@ -78,18 +78,17 @@ Examples<BoundBatch> Bind(const Examples<Item>& examples, Forward& forward) {
 FitResult FitBound(torch::nn::Module& model, const Splits<BoundBatch>& splits,
                    const Workers& workers, const FitOptions& options);
 Score EvaluateBound(torch::nn::Module& model, const Examples<BoundBatch>& examples,
-                    const Workers& workers, const LoaderOptions& options);
+                    const Workers& workers, const LoaderOptions& options, const MetricSet& metrics);
 
 }  // namespace internal
 
 // Trains with Adam. `forward` takes a batch to its Loss; neither it nor the query sees an empty
 // one.
 //
-// The model ends with the weights of its best epoch on the validation examples: by ROC AUC or micro
-// F1 where there is one, else by accuracy, and among equals by loss. Without validation it ends
-// with the last. A loss that is not finite is an error. With a run folder, any other error first
-// saves a checkpoint, and so does a signal that would end the process, which then throws
-// kUnavailable.
+// The model ends with the weights of its best epoch on the validation examples: by the deciding
+// metric of `options.run.metrics`, and among equals by loss. Without validation it ends with the
+// last. A loss that is not finite is an error. With a run folder, any other error first saves a
+// checkpoint, and so does a signal that would end the process, which then throws kUnavailable.
 //
 // LibTorch's generator is seeded before each step, so a model that draws from it resumes exactly.
 template <class Item, class Forward>
@@ -105,8 +104,10 @@ FitResult Fit(torch::nn::Module& model, const Splits<Item>& splits, Forward forw
 // Scores each example once, in evaluation mode and without gradients. Every worker gets the result.
 template <class Item, class Forward>
 Score Evaluate(torch::nn::Module& model, const Examples<Item>& examples, Forward forward,
-               const Workers& workers, const LoaderOptions& options = {}) {
-  return internal::EvaluateBound(model, internal::Bind(examples, forward), workers, options);
+               const Workers& workers, const LoaderOptions& options = {},
+               const MetricSet& metrics = ClassMetrics()) {
+  return internal::EvaluateBound(model, internal::Bind(examples, forward), workers, options,
+                                 metrics);
 }
 
 }  // namespace gannet

@@ -11,7 +11,8 @@ namespace gannet {
 struct Loss {
   at::Tensor sum;
   int64_t count = 0;
-  // Optional, in either of ClassLoss's forms. With them, a Score has more than the loss.
+  // Optional: the model's outputs and their targets, from which a MetricSet measures more than the
+  // loss. The default set takes either of ClassLoss's forms.
   at::Tensor logits;
   at::Tensor labels;
 };

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "gannet/metrics.h"
 #include "gannet/score.h"
 #include "gannet/weights.h"
 #include "gannet/workers.h"
@@ -63,6 +64,8 @@ struct RunOptions {
   std::optional<Graph> graph;
   // Called on worker 0 just before its first checkpoint, to write further files into the folder.
   std::function<void()> before_first_save;
+  // What the scores hold, for the report and for the choice of the best epoch.
+  MetricSet metrics = ClassMetrics();
 };
 
 // A training run's position and its folder: checkpoint.safetensors, metrics.jsonl, TensorBoard

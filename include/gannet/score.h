@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -14,7 +15,11 @@ struct ClassCounts {
   int64_t wrong = 0;   // Other examples that were given it.
 };
 
-// How a model does on labelled examples. All but the loss and the count need a Loss with logits.
+// Counts by a pair of numbers, such as a true and a predicted class.
+using CountTable = std::map<std::pair<int64_t, int64_t>, int64_t>;
+
+// How a model does on labelled examples. All but the loss and the count come from a MetricSet, and
+// need a Loss with logits.
 struct Score {
   double loss = 0;  // The mean.
   int64_t count = 0;
@@ -23,9 +28,14 @@ struct Score {
   std::optional<double> roc_auc;   // For two classes or a single yes or no, if both occur.
   std::vector<ClassCounts> classes;
   // Counts by true and predicted class, without the zeros. Empty for several labels a row.
-  std::map<std::pair<int64_t, int64_t>, int64_t> confusion;
-  std::optional<double>
-      micro_f1;  // For several labels a row: the F1 of all classes' counts together.
+  CountTable confusion;
+  std::map<std::string, double> others;  // The metrics without a field, such as "micro_f1".
+
+  // Any metric, or "loss", by its name.
+  std::optional<double> Get(const std::string& name) const;
+  void Set(const std::string& name, double value);
+  // Every metric that has a value, and then the loss.
+  std::vector<std::pair<std::string, double>> All() const;
 };
 
 }  // namespace gannet

@@ -7,11 +7,11 @@
 #include "base/fail.h"
 #include "base/memory_limit.h"
 #include "base/temporary_folder.h"
+#include "client/read_features.h"
 #include "gannet/graph_builder.h"
 #include "gannet/loader.h"
 #include "graph_engine/build/scratch.h"
 #include "graph_engine/query/split_reader.h"
-#include "training/inputs/input_adapter.h"
 
 namespace gannet::internal {
 namespace {
@@ -86,11 +86,12 @@ class RowStore {
 };
 
 // The edges that a batch in the subgraph shape has, for the whole graph.
-Graph WithReversesAndLoops(const Graph& graph, const std::filesystem::path& scratch) {
+Graph WithReversesAndLoops(const Graph& graph, const std::vector<TypeId>& edge_types,
+                           const std::filesystem::path& scratch) {
   const TemporaryFolder folder(scratch);
   GraphBuilder builder(folder.path() / "graph", {.rules = {.undirected = true}});
   for (SplitReader reader(graph, kAllNodes, kNodesInAPiece); reader.Next();) {
-    const NeighborRows rows = graph.Neighbors(reader.nodes());
+    const NeighborRows rows = graph.Neighbors(reader.nodes(), {.types = edge_types});
     for (int64_t row = 0; row < rows.rows(); ++row) {
       const NodeId node = reader.nodes()[row];
       builder.AddNode({.id = node});
@@ -102,25 +103,44 @@ Graph WithReversesAndLoops(const Graph& graph, const std::filesystem::path& scra
   return Graph::Open(folder.path() / "graph");
 }
 
-class Inference {
+// One block with every edge of its rows, and no features of nodes.
+GATQueryOptions OneWholeHop(GATQueryOptions options) {
+  if (options.shape ==
+      BatchShape::kSubGraph) {  // WithReversesAndLoops has other types and degrees.
+    options.edge_types.clear();
+    options.degrees = false;
+  }
+  options.features = std::nullopt;
+  options.label = std::nullopt;
+  options.fanouts = {kAllNeighbors};
+  options.strategy = Strategy::kUniform;
+  options.shape = BatchShape::kBlocks;
+  options.capacity = std::nullopt;
+  options.pad = false;
+  return options;
+}
+
+class LayerwisePass {
  public:
-  Inference(const Graph& graph, const TrainConfig& config, const LayerFunction& apply,
-            const InferenceOptions& options, const std::function<void(const LayerPiece&)>& take)
+  LayerwisePass(const Graph& graph, const LayeredModel& model, const InferenceOptions& options,
+                const TakePiece& take)
       : graph_(graph),
-        config_(config),
-        apply_(apply),
+        model_(model),
         options_(options),
         take_(take),
-        adapter_(config, graph),
-        edges_(config.subgraph ? WithReversesAndLoops(graph, options.scratch) : graph),
+        subgraph_(model.query.shape == BatchShape::kSubGraph),
+        edges_(subgraph_ ? WithReversesAndLoops(graph, model.query.edge_types, options.scratch)
+                         : graph),
+        one_hop_(edges_, OneWholeHop(model.query)),
         scratch_(options.scratch, MemoryLimit() / 2 / options.workers.size()) {}
 
   void Run() {
     std::vector<Nodes> targets;
-    for (const std::string& split : options_.splits) targets.push_back(List(split));
+    for (const std::string& split : options_.splits)
+      targets.push_back(options_.nodes ? *options_.nodes : List(split));
     if (std::ranges::all_of(targets, &Nodes::empty)) return;
 
-    const int64_t last = config_.layers() - 1;
+    const int64_t last = model_.layers - 1;
     std::vector<Nodes> rows(last);
     for (int64_t layer = last - 1; layer >= 0; --layer) {
       rows[layer] = layer + 1 == last ? WithNeighbors(targets) : WithNeighbors({rows[layer + 1]});
@@ -158,11 +178,7 @@ class Inference {
 
   // Runs of nodes that have few enough edges together, or are one node.
   std::vector<Nodes> Pieces(Nodes nodes) const {
-    const bool dense = adapter_.form() == FeatureForm::kDense;
-    const int64_t widest =
-        std::max({dense ? config_.features.width : 1, config_.HiddenWidth(),
-                  config_.edge_features.width, std::ssize(config_.label.classes)});
-    const int64_t most_edges = options_.piece_values / widest;
+    const int64_t most_edges = options_.piece_values / model_.widest;
     std::vector<Nodes> pieces;
     ForEachRun(nodes, [&](Nodes run) {
       const Array<int64_t> degrees = edges_.Degrees(run);
@@ -177,35 +193,28 @@ class Inference {
 
   // The first layer reads the graph's features, and the others the output of the layer before.
   Batch Neighborhood(Nodes rows) const {
-    BlockOptions options{.fanouts = {kAllNeighbors}};
-    if (config_.UsesEdgeFeatures()) options.edge_features = {config_.edge_features.name};
-    Blocks found = SampleBlocks(edges_, rows, options);
-    Batch batch{.num_seeds = std::ssize(rows),
-                .num_nodes = std::ssize(found.nodes),
-                .nodes = std::move(found.nodes),
-                .blocks = std::move(found.blocks),
-                .edge_feature_width = config_.UsesEdgeFeatures() ? config_.edge_features.width : 0};
-    if (config_.model == "gcn") batch.degrees = graph_.Degrees(batch.nodes);
-    adapter_.AdaptEdges(batch);
+    Batch batch = one_hop_(rows);
+    if (subgraph_ && model_.query.degrees) {
+      batch.degrees = graph_.Degrees(batch.nodes, {.types = model_.query.edge_types});
+    }
+    model_.adapter.AdaptEdges(batch);
     if (before_) {
       batch.feature_width = before_->width();
       batch.features = before_->Read(batch.nodes);
-      return batch;
+    } else if (model_.query.features) {
+      ReadFeatures(graph_, *model_.query.features, model_.adapter.form(), batch);
+      model_.adapter.AdaptNodes(batch);
     }
-    const std::string& features = config_.features.name;
-    if (adapter_.form() == FeatureForm::kSparse) {
-      graph_.ReadNodeFeatures(batch.nodes, {{features, &batch.sparse_features.emplace()}});
-    } else {
-      batch.features = graph_.NodeFeatures(batch.nodes, features);
-    }
-    adapter_.AdaptNodes(batch);
     return batch;
   }
 
   LayerPiece Compute(int64_t layer, Nodes rows) const {
     Batch batch = Neighborhood(rows);
-    LayerPiece piece{.layer = layer, .rows = std::ssize(rows), .nodes = batch.nodes};
-    piece.output = apply_(layer, std::move(batch), options_.attention);
+    LayerPiece piece{.layer = layer,
+                     .last = layer + 1 == model_.layers,
+                     .rows = std::ssize(rows),
+                     .nodes = batch.nodes};
+    piece.output = model_.apply(layer, std::move(batch), options_.attention);
     return piece;
   }
 
@@ -213,7 +222,7 @@ class Inference {
   void ComputeHiddenLayer(int64_t layer, Nodes nodes) {
     const Workers& workers = options_.workers;
     const std::vector<Nodes> pieces = Pieces(nodes);
-    RowStore store(scratch_, nodes, config_.HiddenWidth());
+    std::optional<RowStore> store;
     for (size_t round = 0; round < pieces.size(); round += workers.size()) {
       std::string mine;
       if (const size_t i = round + workers.rank(); i < pieces.size()) {
@@ -222,8 +231,11 @@ class Inference {
         mine.assign(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
         take_(piece);
       }
-      for (const std::string& rows : workers.Gather(mine))
-        store.Append(std::as_bytes(std::span(rows)));
+      const std::vector<std::string> parts = workers.Gather(mine);
+      // The first piece tells every worker how wide the layer is.
+      if (!store)
+        store.emplace(scratch_, nodes, parts[0].size() / sizeof(float) / pieces[0].size());
+      for (const std::string& rows : parts) store->Append(std::as_bytes(std::span(rows)));
     }
     before_ = std::move(store);
   }
@@ -231,7 +243,7 @@ class Inference {
   void ComputeLastLayer(const std::string& split, Nodes nodes) const {
     const std::vector<Nodes> pieces = Pieces(nodes);
     for (size_t i = options_.workers.rank(); i < pieces.size(); i += options_.workers.size()) {
-      LayerPiece piece = Compute(config_.layers() - 1, pieces[i]);
+      LayerPiece piece = Compute(model_.layers - 1, pieces[i]);
       piece.split = split;
       if (before_) piece.inputs = before_->Read(pieces[i]);
       take_(piece);
@@ -239,12 +251,12 @@ class Inference {
   }
 
   const Graph& graph_;
-  const TrainConfig& config_;
-  const LayerFunction& apply_;
+  const LayeredModel& model_;
   const InferenceOptions& options_;
-  const std::function<void(const LayerPiece&)>& take_;
-  InputAdapter adapter_;
+  const TakePiece& take_;
+  bool subgraph_;
   Graph edges_;  // Along which nodes gather.
+  GATQuery one_hop_;
   Scratch scratch_;
   std::deque<NodeList> lists_;
   std::optional<RowStore> before_;
@@ -252,10 +264,11 @@ class Inference {
 
 }  // namespace
 
-void InferByLayer(const Graph& graph, const TrainConfig& config, const LayerFunction& apply,
-                  const InferenceOptions& options,
-                  const std::function<void(const LayerPiece&)>& take) {
-  Inference(graph, config, apply, options, take).Run();
+Inference ByLayer(Graph graph, LayeredModel model) {
+  return [graph = std::move(graph), model = std::move(model)](const InferenceOptions& options,
+                                                              const TakePiece& take) {
+    LayerwisePass(graph, model, options, take).Run();
+  };
 }
 
 }  // namespace gannet::internal

@@ -7,19 +7,17 @@
 #include "base/fail.h"
 #include "gannet/tensor_batch.h"
 #include "graph_engine/query/split_reader.h"
-#include "training/inputs/input_adapter.h"
-#include "training/loop/evaluate.h"
+#include "training/metrics/scorer.h"
 
 namespace gannet::internal {
 
-Array<NodeId> TrainedNodesIn(const Graph& graph, const std::string& split,
-                             const TrainConfig& config) {
-  SplitReader trained(graph, config.train_split);
-  SplitReader others(graph, split);
+Array<NodeId> NodesInBoth(const Graph& graph, const std::string& split, const std::string& other) {
+  SplitReader first(graph, other);
+  SplitReader second(graph, split);
   Array<NodeId> shared;
-  for (bool more = trained.Next() && others.Next(); more;) {
-    std::ranges::set_intersection(trained.nodes(), others.nodes(), std::back_inserter(shared));
-    more = trained.nodes().back() < others.nodes().back() ? trained.Next() : others.Next();
+  for (bool more = first.Next() && second.Next(); more;) {
+    std::ranges::set_intersection(first.nodes(), second.nodes(), std::back_inserter(shared));
+    more = first.nodes().back() < second.nodes().back() ? first.Next() : second.Next();
   }
   return shared;
 }
@@ -37,39 +35,40 @@ Array<NodeId> TrainedNodesIn(const Graph& graph, const std::string& split,
   return shared;
 }
 
-void HideLabels(std::span<const NodeId> hidden, std::span<const NodeId> nodes,
-                std::span<int64_t> labels) {
-  for (size_t i = 0; i < nodes.size(); ++i) {
-    if (!std::ranges::binary_search(hidden, nodes[i])) continue;
-    const size_t width = labels.size() / nodes.size();
-    std::ranges::fill(labels.subspan(i * width, width), -1);
-  }
+void RequireTaskWidth(const LayerPiece& piece, const Task& task) {
+  Require(piece.output.width == task.width(), "the model gives ", piece.output.width,
+          " numbers for a node, and the task (", task.Describe(), ") takes ", task.width());
 }
 
-std::map<std::string, Score> ScoreSplits(const Graph& graph, const TrainConfig& config,
-                                         const LayerFunction& layers,
+std::map<std::string, Score> ScoreSplits(const Graph& graph, const Task& task,
+                                         const Inference& inference,
                                          const std::map<std::string, Array<NodeId>>& splits,
                                          InferenceOptions options) {
-  const LabelAdapter adapter(config, graph);
+  const Task::TargetReader targets = task.Targets(graph);
+  std::map<std::string, Scorer> scorers;
   options.splits.clear();
-  for (const auto& [split, hidden] : splits) options.splits.push_back(split);
-  std::map<std::string, Tally> mine;
-  InferByLayer(graph, config, layers, options, [&](const LayerPiece& piece) {
-    if (piece.layer + 1 < config.layers()) return;
-    const std::span nodes = std::span(piece.nodes).first(piece.rows);
-    Array<int64_t> labels = adapter.Adapted(graph.NodeFeatures<int64_t>(nodes, config.label.name));
-    HideLabels(splits.at(piece.split), nodes, labels);
-    const at::Tensor logits = ToTensor(piece.output.values).view({piece.rows, -1});
-    at::Tensor targets = ToTensor(std::move(labels));
-    if (IsMultiLabel(config.label)) targets = targets.view(logits.sizes());
-    AddToTally(ClassLoss(logits, targets), mine[piece.split]);
+  for (const auto& [split, left_out] : splits) {
+    options.splits.push_back(split);
+    scorers.emplace(split, task.metrics());
+  }
+  inference(options, [&](const LayerPiece& piece) {
+    if (!piece.last) return;
+    RequireTaskWidth(piece, task);
+    Array<NodeId> nodes;
+    Array<int64_t> rows;
+    for (int64_t row = 0; row < piece.rows; ++row) {
+      if (std::ranges::binary_search(splits.at(piece.split), piece.nodes[row])) continue;
+      nodes.push_back(piece.nodes[row]);
+      rows.push_back(row);
+    }
+    const at::Tensor outputs = ToTensor(piece.output.values).view({piece.rows, -1});
+    scorers.at(piece.split)
+        .Add(task.LossOf(outputs.index_select(0, ToTensor(std::move(rows))), targets(nodes)));
   });
 
   std::map<std::string, Score> scores;
-  for (const std::string& split : options.splits) {
-    Tally all;
-    for (const std::string& part : options.workers.Gather(mine[split].Encode())) all.Merge(part);
-    const Score score = all.Result();
+  for (const auto& [split, scorer] : scorers) {
+    const Score score = scorer.Merged(options.workers.Gather(scorer.Encode()));
     if (!std::isfinite(score.loss)) Fail(ErrorCode::kFailedPrecondition, kOutputNotFinite);
     if (score.count > 0) scores[split] = score;
   }

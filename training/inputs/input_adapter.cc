@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <string_view>
 
 #include "base/fail.h"
-#include "base/quoted.h"
+#include "datasets/row_scaling.h"
 #include "training/inputs/column_match.h"
 
 namespace gannet::internal {
@@ -32,7 +31,7 @@ std::string Describe(const char* what, const FeatureInfo& feature) {
 Rescaler::Rescaler(const char* what, const FeatureInfo& given, const FeatureInfo& wanted)
     : given_width_(given.width), width_(wanted.width), sources_(MatchColumns(what, given, wanted)) {
   const bool same_width = !sources_.empty() || given.width == wanted.width;
-  const bool convertible = IsAffine(given) ? IsAffine(wanted) || wanted.scaling == "row-sum"
+  const bool convertible = IsAffine(given) ? IsAffine(wanted) || wanted.scaling == kRowSumScaling
                                            : given.scaling == wanted.scaling;
   if (given.kind == FeatureKind::kString || !same_width || !convertible) {
     Fail(ErrorCode::kFailedPrecondition, "the model was trained on ", Describe(what, wanted),
@@ -47,7 +46,7 @@ Rescaler::Rescaler(const char* what, const FeatureInfo& given, const FeatureInfo
   for (int64_t column = 0; column < std::ssize(sources_); ++column)
     places_[sources_[column]] = column;
 
-  normalize_ = wanted.scaling == "row-sum";
+  normalize_ = wanted.scaling == kRowSumScaling;
   if (given.scaling != "column" && wanted.scaling != "column") return;
   for (int64_t column = 0; column < width_; ++column) {
     const auto [given_offset, given_factor] =
@@ -91,15 +90,14 @@ bool Rescaler::KeepsZeros() const { return std::ranges::count(shifts_, 0) == std
 
 template <class ColumnOf>
 void Rescaler::ApplyToRow(std::span<float> row, const ColumnOf& column_of) const {
-  double sum = 0;
-  for (size_t i = 0; i < row.size(); ++i) {
-    if (!factors_.empty()) {
-      row[i] = static_cast<float>(row[i] * factors_[column_of(i)] + shifts_[column_of(i)]);
-    }
-    sum += std::abs(row[i]);
+  for (size_t i = 0; !factors_.empty() && i < row.size(); ++i) {
+    row[i] = static_cast<float>(row[i] * factors_[column_of(i)] + shifts_[column_of(i)]);
   }
-  if (!normalize_ || sum == 0) return;
-  for (float& value : row) value = static_cast<float>(value / sum);
+  if (!normalize_) return;
+  std::vector<double> numbers(row.begin(), row.end());
+  DivideByAbsoluteSum(numbers);
+  std::ranges::transform(numbers, row.begin(),
+                         [](double number) { return static_cast<float>(number); });
 }
 
 void Rescaler::Apply(Array<float>& rows) const {
@@ -134,49 +132,14 @@ InputAdapter::InputAdapter(const TrainConfig& config, const Graph& graph) {
 
 void InputAdapter::AdaptNodes(Batch& batch) const {
   batch.sparse_features ? nodes_.Apply(*batch.sparse_features) : nodes_.Apply(batch.features);
-  batch.feature_width = nodes_.width();
+  batch.feature_width = nodes_.WidthOf(batch.feature_width);
 }
 
 void InputAdapter::AdaptEdges(Batch& batch) const {
   for (Block& block : batch.blocks) {
     for (Array<float>& rows : block.features) edges_.Apply(rows);
   }
-  if (batch.edge_feature_width > 0) batch.edge_feature_width = edges_.width();
-}
-
-LabelAdapter::LabelAdapter(const TrainConfig& config, const Graph& graph)
-    : width_(config.label.width) {
-  const FeatureInfo& label = graph.NodeFeatureInfo(config.label.name);
-  if (IsMultiLabel(label) != IsMultiLabel(config.label) || label.classes.empty()) {
-    Fail(ErrorCode::kFailedPrecondition, "the model gives a node ",
-         IsMultiLabel(config.label) ? "several classes" : "one class",
-         ", and this graph's labels do not");
-  }
-  if (label.classes == config.label.classes) return;
-  std::map<std::string_view, int64_t> known;
-  for (int64_t c = 0; c < std::ssize(config.label.classes); ++c) known[config.label.classes[c]] = c;
-  for (const std::string& name : label.classes) {
-    if (!known.contains(name)) {
-      Fail(ErrorCode::kFailedPrecondition, "this graph has the class ", Quoted(name),
-           ", and the model's classes are ", Printable(Join(config.label.classes), 400));
-    }
-    classes_.push_back(known[name]);
-  }
-}
-
-Array<int64_t> LabelAdapter::Adapted(Array<int64_t> labels) const {
-  if (classes_.empty()) return labels;
-  if (width_ == 1) {
-    for (int64_t& label : labels) label = label < 0 ? label : classes_.at(label);
-    return labels;
-  }
-  Array<int64_t> wider;
-  for (size_t first = 0; first < labels.size(); first += classes_.size()) {
-    const size_t row = wider.size();
-    wider.resize(row + width_, labels[first] < 0 ? -1 : 0);
-    for (size_t c = 0; c < classes_.size(); ++c) wider[row + classes_[c]] = labels[first + c];
-  }
-  return wider;
+  batch.edge_feature_width = edges_.WidthOf(batch.edge_feature_width);
 }
 
 }  // namespace gannet::internal

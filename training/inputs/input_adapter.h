@@ -18,7 +18,8 @@ class Rescaler {
   // `what` is a plural for messages.
   Rescaler(const char* what, const FeatureInfo& given, const FeatureInfo& wanted);
 
-  int64_t width() const { return width_; }  // Of the rows that Apply leaves.
+  // Of the rows that Apply makes of rows so wide.
+  int64_t WidthOf(int64_t given) const { return sources_.empty() ? given : width_; }
   // Otherwise the rows must be dense.
   bool KeepsZeros() const;
 
@@ -42,6 +43,8 @@ class Rescaler {
 
 class InputAdapter {
  public:
+  // Leaves the numbers as they are.
+  explicit InputAdapter(FeatureForm form = FeatureForm::kAsStored) : form_(form) {}
   InputAdapter(const TrainConfig& config, const Graph& graph);
 
   FeatureForm form() const { return form_; }  // In which to read the node features.
@@ -52,19 +55,6 @@ class InputAdapter {
   Rescaler nodes_;
   Rescaler edges_;
   FeatureForm form_;
-};
-
-// Matches classes by name.
-class LabelAdapter {
- public:
-  LabelAdapter(const TrainConfig& config, const Graph& graph);
-
-  // From rows of the graph's label to rows of the model's.
-  Array<int64_t> Adapted(Array<int64_t> labels) const;
-
- private:
-  std::vector<int64_t> classes_;  // The model's, for each of the graph's. Empty if they are equal.
-  int64_t width_;
 };
 
 }  // namespace gannet::internal

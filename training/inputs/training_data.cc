@@ -9,6 +9,7 @@
 #include "graph_engine/query/engine.h"
 #include "graph_engine/query/split_reader.h"
 #include "graph_engine/store/format.h"
+#include "training/tasks/labelled_nodes.h"
 
 namespace gannet::internal {
 namespace {
@@ -18,15 +19,12 @@ namespace fs = std::filesystem;
 constexpr int64_t kProbes = 256;
 
 std::vector<uint64_t> KeysOfLabelled(const Graph& graph, const TrainConfig& config) {
-  const int64_t width = config.label.width;
   std::vector<uint64_t> keys;
-  for (SplitReader reader(graph, config.train_split, 1 + (1 << 16) / width); reader.Next();) {
-    const Array<int64_t> labels = graph.NodeFeatures<int64_t>(reader.nodes(), config.label.name);
-    const Array<uint64_t> all = NodeKeys(graph, reader.nodes());
-    for (size_t i = 0; i < all.size(); ++i) {
-      if (labels[i * width] >= 0) keys.push_back(all[i]);
-    }
-  }
+  ReadLabelled(graph, *config.task, config.train_split,
+               [&](const Array<NodeId>& nodes, const at::Tensor&) {
+                 std::ranges::copy(NodeKeys(graph, nodes), std::back_inserter(keys));
+                 return true;
+               });
   std::ranges::sort(keys);
   return keys;
 }

@@ -3,27 +3,22 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
-#include <string_view>
 #include <utility>
 
+#include <string>
 #include "gannet/run.h"
+#include "training/metrics/scorer.h"
 
 namespace gannet::internal {
 
-// The figure that picks the epoch, with its name in messages. Higher is better. A rare class hardly
-// moves the accuracy, so that comes last.
-inline std::pair<std::string_view, double> MeritOf(const Score& score) {
-  if (score.roc_auc) return {"ROC AUC", *score.roc_auc};
-  if (score.micro_f1) return {"micro F1", *score.micro_f1};
-  if (score.accuracy) return {"accuracy", *score.accuracy};
-  return {"negative loss", -score.loss};
-}
-
-// The GAT paper's rule: patience starts again whenever the loss or the merit equals its best.
+// The GAT paper's rule: patience starts again whenever the loss or the deciding metric equals its
+// best.
 class EarlyStopping {
  public:
+  explicit EarlyStopping(MetricSet metrics) : metrics_(std::move(metrics)) {}
+
   // Looks at the epochs that are new to it. Returns whether the last of them is the best so far: by
-  // merit, and among equals by loss.
+  // the deciding metric, and among equals by loss.
   bool Follow(const Progress& progress) {
     bool best = false;
     for (; seen_ < progress.epochs.size(); ++seen_) {
@@ -39,10 +34,11 @@ class EarlyStopping {
   static constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
   bool Record(const Score& score) {
-    const auto [figure, value] = MeritOf(score);
+    const Metric metric = DecidingMetric(metrics_, score);
+    const double value = score.Get(metric.name).value_or(0);
     // A stored run's epochs may lack the figure that later ones have.
-    if (std::exchange(figure_, figure) != figure) best_ = {-kInfinity, -kInfinity};
-    const std::pair merit(value, -score.loss);
+    if (std::exchange(deciding_, metric.name) != metric.name) best_ = {-kInfinity, -kInfinity};
+    const std::pair merit(metric.better == Better::kHigher ? value : -value, -score.loss);
     waited_ = merit.first >= best_.first || score.loss <= lowest_loss_ ? 0 : waited_ + 1;
     lowest_loss_ = std::min(lowest_loss_, score.loss);
     if (merit <= best_) return false;
@@ -50,8 +46,9 @@ class EarlyStopping {
     return true;
   }
 
+  MetricSet metrics_;
   size_t seen_ = 0;
-  std::string_view figure_;
+  std::string deciding_;
   std::pair<double, double> best_{-kInfinity, -kInfinity};
   double lowest_loss_ = kInfinity;
   int64_t waited_ = 0;

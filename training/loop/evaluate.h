@@ -3,16 +3,29 @@
 #include <functional>
 #include <optional>
 
+#include <ATen/core/grad_mode.h>
 #include "gannet/fit.h"
-#include "training/metrics/tally.h"
 
 namespace gannet::internal {
 
-void AddToTally(const Loss& loss, Tally& tally);
+// While it lives, the model is in evaluation mode and this thread computes no gradients.
+class EvaluationMode {
+ public:
+  explicit EvaluationMode(torch::nn::Module& model);
+  EvaluationMode(const EvaluationMode&) = delete;
+  EvaluationMode& operator=(const EvaluationMode&) = delete;
+  ~EvaluationMode();
+
+ private:
+  torch::nn::Module& model_;
+  bool was_training_;
+  at::NoGradGuard no_grad_;
+};
 
 // Evaluate, given up on every worker, with no result, once `interrupted` is true on any.
 std::optional<Score> EvaluateUnless(const std::function<bool()>& interrupted,
                                     torch::nn::Module& model, const Examples<BoundBatch>& examples,
-                                    const Workers& workers, LoaderOptions options);
+                                    const Workers& workers, LoaderOptions options,
+                                    const MetricSet& metrics);
 
 }  // namespace gannet::internal

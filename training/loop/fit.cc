@@ -61,7 +61,8 @@ class Trainer {
         parallel_(model, workers),
         adam_(model, options.adam),
         run_(model, adam_.state(), workers, Described(options, splits.train, workers)),
-        progress_(run_.progress()) {
+        progress_(run_.progress()),
+        stopping_(options.run.metrics) {
     stopping_.Follow(progress_);
   }
 
@@ -173,8 +174,8 @@ class Trainer {
 
   std::optional<Score> Measure(const Examples<BoundBatch>& examples) {
     if (examples.count == 0) return std::nullopt;
-    std::optional<Score> score =
-        EvaluateUnless([&] { return Interrupted(); }, model_, examples, workers_, options_.loader);
+    std::optional<Score> score = EvaluateUnless([&] { return Interrupted(); }, model_, examples,
+                                                workers_, options_.loader, options_.run.metrics);
     if (!score) Stop();
     RequireFinite("loss in evaluation", score->loss, progress_);
     return score->count > 0 ? score : std::nullopt;

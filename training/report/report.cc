@@ -4,8 +4,10 @@
 #include <array>
 #include <numeric>
 
+#include <absl/strings/ascii.h>
 #include "base/files.h"
-#include "training/metrics/tally.h"
+#include "training/metrics/class_metrics.h"
+#include "training/metrics/scorer.h"
 #include "training/report/chart.h"
 #include "training/report/html.h"
 #include "training/run/run_record.h"
@@ -51,17 +53,10 @@ i { display: inline-block; width: .7em; height: .7em; margin-right: .4em; backgr
 </style>
 )";
 
-using FigureName = std::pair<const char*, const char*>;
-constexpr std::array kFigureNames{FigureName{"accuracy", "Accuracy"},
-                                  FigureName{"macro_f1", "Macro F1"},
-                                  FigureName{"micro_f1", "Micro F1"},
-                                  FigureName{"roc_auc", "ROC AUC"}, FigureName{"loss", "Loss"}};
-
-std::optional<double> Figure(const Score& score, const std::string& wanted) {
-  for (const auto& [name, value] : Figures(score)) {
-    if (name == wanted) return value;
-  }
-  return std::nullopt;
+std::string Heading(const Metric& metric) {
+  std::string title = metric.title;
+  if (!title.empty()) title[0] = absl::ascii_toupper(title[0]);
+  return title;
 }
 
 std::string Cell(std::optional<double> value, int decimals) {
@@ -92,37 +87,35 @@ std::string Summary(const Report& report) {
   }
   if (report.scores.empty()) return html + "</p>\n";
   if (!report.finished) html += " The scores are the latest epoch's.";
-  std::vector<FigureName> shown;
+  std::vector<Metric> shown = report.options.metrics.metrics;
+  std::erase_if(shown, [&](const Metric& metric) {
+    return std::ranges::none_of(
+        report.scores, [&](const auto& item) { return item.second.Get(metric.name).has_value(); });
+  });
+  shown.push_back(LossMetric());
   html += "</p>\n<div class='wide'><table><tr><th>Split</th><th>Examples</th>";
-  for (const FigureName& figure : kFigureNames) {
-    const auto has = [&](const auto& item) {
-      return Figure(item.second, figure.first).has_value();
-    };
-    if (std::ranges::none_of(report.scores, has)) continue;
-    shown.push_back(figure);
-    html += Text("<th>", figure.second, "</th>");
-  }
+  for (const Metric& metric : shown) html += Text("<th>", EscapeHtml(Heading(metric)), "</th>");
   for (const std::string& split : Splits(report)) {
     const Score& score = report.scores.at(split);
     html += Text("</tr>\n<tr><th>", EscapeHtml(split), "</th><td>", score.count, "</td>");
-    for (const FigureName& figure : shown) html += Cell(Figure(score, figure.first), 4);
+    for (const Metric& metric : shown) html += Cell(score.Get(metric.name), 4);
   }
   return html + "</tr></table></div>\n";
 }
 
-std::string Curves(const Progress& progress) {
+std::string Curves(const Progress& progress, const std::vector<Metric>& metrics) {
   if (progress.epochs.empty()) return "";
   std::vector<Curve> losses{{"training steps"}, {"validation"}};
   std::vector<Curve> figures;
-  for (const auto& [name, title] : kFigureNames) figures.push_back({title});
-  figures.pop_back();  // The loss has a chart of its own.
+  figures.reserve(metrics.size());
+  for (const Metric& metric : metrics) figures.push_back({Heading(metric)});
   for (const Epoch& epoch : progress.epochs) {
     losses[0].points.emplace_back(epoch.number, epoch.loss);
     if (!epoch.validation) continue;
     const Score& score = *epoch.validation;
     losses[1].points.emplace_back(epoch.number, score.loss);
     for (size_t i = 0; i < figures.size(); ++i) {
-      const std::optional<double> value = Figure(score, kFigureNames[i].first);
+      const std::optional<double> value = score.Get(metrics[i].name);
       if (value) figures[i].points.emplace_back(epoch.number, *value);
     }
   }
@@ -224,9 +217,10 @@ std::string SettingsTable(const Settings& settings) {
 std::string ReportPage(const Report& report) {
   const std::string title = EscapeHtml(Resolve(report.options.folder).filename().string());
   return Text(kHead, "<title>", title, kReportTitleEnd, "</head><body>\n<h1>", title, "</h1>\n",
-              Summary(report), Curves(report.progress), Classes(report), TimeSpent(report.progress),
-              "<h2>Settings</h2><div class='columns'>", SettingsTable(report.options.settings),
-              SettingsTable(report.options.notes), "</div>\n</body></html>\n");
+              Summary(report), Curves(report.progress, report.options.metrics.metrics),
+              Classes(report), TimeSpent(report.progress), "<h2>Settings</h2><div class='columns'>",
+              SettingsTable(report.options.settings), SettingsTable(report.options.notes),
+              "</div>\n</body></html>\n");
 }
 
 }  // namespace gannet::internal

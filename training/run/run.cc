@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "base/json.h"
 #include "base/publish.h"
 #include "training/distributed/agreement.h"
 #include "training/loop/overflow.h"
@@ -37,6 +38,13 @@ std::unique_ptr<FolderLock> TakeFolder(const fs::path& folder) {
   return lock;
 }
 
+// Settings that are JSON are compared as values, so that their spelling and order do not matter.
+bool IsSameValue(const std::string& first, const std::string& second) {
+  if (first == second) return true;
+  return internal::Json::accept(first) && internal::Json::accept(second) &&
+         internal::ParseJson(first) == internal::ParseJson(second);
+}
+
 void RequireSameSettings(internal::Settings saved, const RunOptions& options) {
   // A stored run may lack these two, which describe its graph, and then takes them on.
   for (const char* name : {kFingerprintSetting, "edge_direction"}) {
@@ -50,7 +58,7 @@ void RequireSameSettings(internal::Settings saved, const RunOptions& options) {
   };
   for (const internal::Settings* settings : {&std::as_const(saved), &options.settings}) {
     for (const auto& [name, ignored] : *settings) {
-      if (value(saved, name) == value(options.settings, name)) continue;
+      if (IsSameValue(value(saved, name), value(options.settings, name))) continue;
       Fail(ErrorCode::kFailedPrecondition, "cannot resume ", options.folder, ": its ", name, " is ",
            value(saved, name), ", and this run's is ", value(options.settings, name));
     }

@@ -53,7 +53,7 @@ void RunLogs::Add(const Epoch& epoch) {
   nlohmann::ordered_json line = {{"epoch", epoch.number}, {"loss", epoch.loss}};
   Scalars scalars{{"loss/train", epoch.loss}};
   if (epoch.validation) {
-    for (const auto& [name, value] : Figures(*epoch.validation)) {
+    for (const auto& [name, value] : epoch.validation->All()) {
       line["val_" + name] = value;
       scalars.emplace_back(name + "/val", value);
     }

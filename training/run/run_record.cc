@@ -14,11 +14,6 @@ constexpr std::array kParts{Part{"model/", &RunRecord::model},
                             Part{"optimizer/", &RunRecord::optimizer},
                             Part{"kept/", &RunRecord::kept}};
 
-using Figure = std::pair<const char*, std::optional<double> Score::*>;
-constexpr std::array kFigures{
-    Figure{"accuracy", &Score::accuracy}, Figure{"macro_f1", &Score::macro_f1},
-    Figure{"micro_f1", &Score::micro_f1}, Figure{"roc_auc", &Score::roc_auc}};
-
 Json Encode(const Steps& steps) {
   const StepTimes& ms = steps.times;
   return {{"steps", steps.steps},
@@ -42,7 +37,7 @@ Json Encode(const Progress& progress) {
     json["ended"] = epoch.ended;
     if (!epoch.validation) continue;
     json["val"]["count"] = epoch.validation->count;
-    for (const auto& [name, value] : Figures(*epoch.validation)) json["val"][name] = value;
+    for (const auto& [name, value] : epoch.validation->All()) json["val"][name] = value;
   }
   return {{"step", progress.step},
           {"epochs", std::move(epochs)},
@@ -59,8 +54,9 @@ Progress DecodeProgress(const Json& json) {
     if (entry.contains("val")) {
       const Json& figures = entry["val"];
       Score score{.loss = figures.at("loss"), .count = figures.at("count")};
-      for (const auto& [name, field] : kFigures) {
-        if (figures.contains(name)) score.*field = figures[name].get<double>();
+      for (const auto& [name, value] : figures.items()) {
+        // JSON holds a metric that was not finite as null.
+        if (name != "count" && !value.is_null()) score.Set(name, value);
       }
       epoch.validation = score;
     }
@@ -122,14 +118,5 @@ RunRecord ParseRunRecord(std::string_view bytes, const std::filesystem::path& fi
 }
 
 std::string NumberText(double number) { return Json(number).dump(); }
-
-std::vector<std::pair<std::string, double>> Figures(const Score& score) {
-  std::vector<std::pair<std::string, double>> figures;
-  for (const auto& [name, field] : kFigures) {
-    if (const std::optional<double> value = score.*field) figures.emplace_back(name, *value);
-  }
-  figures.emplace_back("loss", score.loss);
-  return figures;
-}
 
 }  // namespace gannet::internal

@@ -43,7 +43,4 @@ RunRecord ParseRunRecord(std::string_view bytes, const std::filesystem::path& fi
 // The shortest text that reads back as the same number.
 std::string NumberText(double number);
 
-// Those that the score has, by the names that every output uses.
-std::vector<std::pair<std::string, double>> Figures(const Score& score);
-
 }  // namespace gannet::internal

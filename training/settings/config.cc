@@ -1,82 +1,54 @@
 #include "training/settings/config.h"
 
 #include <algorithm>
-#include <cmath>
 
-#include "base/json.h"
-#include "graph_engine/schema_json.h"
+#include "base/fail.h"
+#include "gannet/task.h"
+#include "models/layer_names.h"
+#include "training/settings/settings_table.h"
 
 namespace gannet::internal {
 
-// NOLINTNEXTLINE(misc-use-internal-linkage): found by argument-dependent lookup.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainConfig, recipe, model, seed, batch_size, fanouts, subgraph,
-                                   train_split, hidden, heads, layer_norm, residual, dropout,
-                                   value_dropout, learning_rate, weight_decay, features,
-                                   edge_features, label, edge_direction)
+bool TrainConfig::HasAttention() const {
+  return GnnOptions{.kind = kLayerNames.Parse(model)}.HasAttention();
+}
 
 bool TrainConfig::Sampled() const { return std::ranges::count(fanouts, kAllNeighbors) < layers(); }
 
-double TrainConfig::ApproximateWeights() const {
-  const int matrices = 1 + (residual ? 1 : 0) + (model == "gatv2" || model == "sage" ? 1 : 0);
-  double weights = 0;
-  for (int64_t layer = 0; layer < layers(); ++layer) {
-    const int64_t in = layer == 0 ? features.width : HiddenWidth();
-    const int64_t out = layer + 1 == layers() ? std::ssize(label.classes) : HiddenWidth();
-    weights += static_cast<double>(in) * static_cast<double>(out) * matrices;
-  }
-  return weights;
-}
-
 void CheckConfig(const TrainConfig& config) {
-  Require(std::ranges::count(kModels, config.model) == 1, "the models are ", Join(kModels),
-          ", not ", config.model);
-  Require(config.dropout >= 0 && config.dropout < 1, "--dropout must be at least 0 and below 1");
-  Require(config.learning_rate > 0 && std::isfinite(config.learning_rate),
-          "--learning-rate must be a positive number");
-  Require(config.weight_decay >= 0 && std::isfinite(config.weight_decay),
-          "--weight-decay must be 0 or a positive number");
-  constexpr int64_t kWidestLayer = 65536;
-  Require(config.hidden <= kWidestLayer && config.heads <= kWidestLayer &&
-              config.HiddenWidth() <= kWidestLayer,
-          config.heads, " heads of ", config.hidden, " make a layer wider than the limit of ",
-          kWidestLayer, "; lower --heads or --hidden");
+  CheckRanges(config);
+  Require(config.HiddenWidth() <= kWidestLayer, config.heads, " heads of ", config.hidden,
+          " make a layer wider than the limit of ", kWidestLayer, "; lower --heads or --hidden");
+  Require(config.HasAttention() || !config.UsesEdgeFeatures(),
+          "edge features are for gat and gatv2, not ", config.model);
   Require(!config.subgraph || !config.Sampled(), "the recipe ", config.recipe,
           " takes whole neighbourhoods, so it has no --fanouts");
 }
 
-// Each setting is JSON, except that a string stands bare.
-Settings EncodeConfig(const TrainConfig& config) {
-  Json json = config;
-  if (!config.UsesEdgeFeatures()) json.erase("edge_features");
-  if (config.edge_direction.empty()) json.erase("edge_direction");
-  Settings settings;
-  for (const auto& [name, value] : json.items()) {
-    settings[name] = value.is_string() ? value.get<std::string>() : JsonText(value);
-  }
-  return settings;
+GnnOptions ModelOptions(const TrainConfig& config) {
+  return {.kind = kLayerNames.Parse(config.model),
+          .in_features = config.features.width,
+          .classes = config.task->width(),
+          .layers = config.layers(),
+          .hidden = config.hidden,
+          .heads = config.heads,
+          .edge_features = config.UsesEdgeFeatures() ? config.edge_features.width : 0,
+          .layer_norm = config.layer_norm,
+          .residual = config.residual,
+          .dropout = {config.dropout, config.dropout, config.value_dropout},
+          .sampled = config.Sampled()};
 }
 
-TrainConfig DecodeConfig(const RunRecord& record, const std::filesystem::path& origin) {
-  if (!record.settings.contains("recipe")) {
-    Fail(ErrorCode::kFailedPrecondition, origin,
-         " holds a model that is not one of gannet train's");
-  }
-  try {
-    Json json = TrainConfig();
-    for (const auto& [name, text] : record.settings) {
-      if (json.contains(name)) json[name] = json[name].is_string() ? Json(text) : ParseJson(text);
-    }
-    auto config = json.get<TrainConfig>();
-    if (record.notes.contains("epochs")) {
-      config.epochs = ParseJson(record.notes.at("epochs"));
-      config.patience = ParseJson(record.notes.at("patience"));
-    }
-    CheckConfig(config);
-    return config;
-  } catch (const std::exception& error) {
-    Fail(ErrorCode::kFailedPrecondition, "cannot understand the settings in ", origin, ": ",
-         error.what());
-  }
+GATQueryOptions QueryOptions(const TrainConfig& config) {
+  GATQueryOptions options{.features = config.features.name,
+                          .label = std::nullopt,
+                          .hops = static_cast<int>(config.layers()),
+                          .shape = config.subgraph ? BatchShape::kSubGraph : BatchShape::kBlocks,
+                          .degrees = NeedsDegrees(ModelOptions(config)),
+                          .pad = false};
+  if (config.Sampled()) options.fanouts = config.fanouts;
+  if (config.UsesEdgeFeatures()) options.edge_features = config.edge_features.name;
+  return options;
 }
 
 }  // namespace gannet::internal

@@ -1,15 +1,16 @@
 #pragma once
 
-#include "cli/trainer/train.h"
+#include <filesystem>
+
+#include "base/json.h"
+#include "gannet/workers.h"
 #include "training/settings/config.h"
 
-namespace gannet::cli {
+namespace gannet::internal {
 
-// The flags, over the settings of the run that is resumed or else over a recipe's.
-internal::TrainConfig Configure(const TrainFlags& flags, const Graph& graph,
-                                const Workers& workers);
+// `chosen` is an object with the values of some settings' flags, by their keys. The other settings
+// are those of the run in `resumed`, if that names a folder with a checkpoint, or else a recipe's.
+TrainConfig Configure(const Json& chosen, const std::filesystem::path& resumed, const Graph& graph,
+                      const Workers& workers);
 
-// Logs the graph and the settings.
-void Announce(const internal::TrainConfig& config, const Graph& graph);
-
-}  // namespace gannet::cli
+}  // namespace gannet::internal

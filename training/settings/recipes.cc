@@ -1,12 +1,13 @@
-// The settings that `gannet train` starts from. docs/training.md lists them.
+#include "training/settings/recipes.h"
 
 #include <algorithm>
-#include <set>
 
+#include <array>
 #include "base/fail.h"
-#include "graph_engine/query/split_reader.h"
 #include "training/inputs/training_data.h"
-#include "training/settings/config.h"
+#include "training/settings/settings_table.h"
+#include "training/tasks/builtin_tasks.h"
+#include "training/tasks/labelled_nodes.h"
 
 namespace gannet::internal {
 namespace {
@@ -19,8 +20,7 @@ const FeatureInfo* Find(const std::vector<FeatureInfo>& features, const std::str
 // Whether the whole graph fits one batch with ease.
 bool IsSmall(const GraphInfo& info, const TrainConfig& config) {
   const bool sparse = config.features.kind == FeatureKind::kSparse;
-  const int64_t widest =
-      std::max(sparse ? 0 : config.features.width, std::ssize(config.label.classes));
+  const int64_t widest = std::max(sparse ? 0 : config.features.width, config.task->width());
   return info.nodes <= 50'000 && info.edges <= 1'000'000 && info.nodes * widest <= 50'000'000;
 }
 
@@ -74,30 +74,22 @@ void Large(TrainConfig& config) {
   config.weight_decay = 0;
 }
 
-// How many different labels the split's nodes have, counted up to `enough`.
-size_t CountLabels(const Graph& graph, const std::string& split, size_t enough) {
-  if (split != kAllNodes && !graph.info().splits.contains(split)) return 0;
-  const int64_t width = graph.NodeFeatureInfo("label").width;
-  std::set<std::vector<int64_t>> seen;
-  for (SplitReader reader(graph, split, 1 + 4096 / width); reader.Next();) {
-    const Array<int64_t> labels = graph.NodeFeatures<int64_t>(reader.nodes(), "label");
-    for (auto row = labels.begin(); row != labels.end(); row += width) {
-      if (*row >= 0) seen.emplace(row, row + width);
-      if (seen.size() == enough) return enough;
-    }
-  }
-  return seen.size();
-}
+struct NamedRecipe {
+  const char* name;
+  void (*apply)(TrainConfig&);
+};
 
-std::string TrainingSplit(const Graph& graph, const std::string& wanted) {
-  std::string split = graph.info().splits.empty() ? std::string(kAllNodes) : wanted;
+constexpr std::array kRecipes{NamedRecipe{"paper", Paper}, NamedRecipe{"tutorial", Tutorial},
+                              NamedRecipe{"small", Small}, NamedRecipe{"large", Large}};
+
+std::string TrainingSplit(const Graph& graph, const TrainConfig& config) {
+  std::string split = graph.info().splits.empty() ? std::string(kAllNodes) : config.train_split;
   const std::string where = split == kAllNodes ? "" : " in split \"" + split + "\"";
-  const size_t labels = CountLabels(graph, split, 2);
-  if (labels == 0) {
+  if (!HasLabels(graph, *config.task, split)) {
     Fail(ErrorCode::kFailedPrecondition, "the graph has no labelled node", where,
          ", so there is nothing to train on");
   }
-  if (labels == 1) {
+  if (!LabelsDiffer(graph, *config.task, split)) {
     Fail(ErrorCode::kFailedPrecondition, "every labelled node", where, " has the same label, ",
          "so there is nothing to learn; import the graph with --label-column naming the column ",
          "to predict, and with several classes among the training nodes");
@@ -107,29 +99,33 @@ std::string TrainingSplit(const Graph& graph, const std::string& wanted) {
 
 }  // namespace
 
-bool HasLabels(const Graph& graph, const std::string& split) {
-  return CountLabels(graph, split, 1) > 0;
+std::vector<std::string> RecipeNames() {
+  std::vector<std::string> names;
+  names.reserve(kRecipes.size());
+  for (const NamedRecipe& recipe : kRecipes) names.emplace_back(recipe.name);
+  return names;
 }
 
-TrainConfig Recipe(std::string name, const std::string& model, const Graph& graph) {
-  TrainConfig config{.model = model, .features = graph.NodeFeatureInfo("features")};
-  const FeatureInfo* label = Find(graph.info().node_features, "label");
-  if (label == nullptr || label->classes.empty()) {
-    Fail(ErrorCode::kFailedPrecondition, "the graph has no labels (a node feature \"label\" with ",
-         "classes), so there is nothing to train on; import it with some, or use gannet predict");
-  }
-  config.label = *label;
+void ApplyRecipe(const std::string& name, TrainConfig& config) {
+  const auto* const recipe = std::ranges::find(kRecipes, name, &NamedRecipe::name);
+  Require(recipe != kRecipes.end(), "the recipes are ", Join(RecipeNames()), ", not ", name);
+  config.recipe = name;
+  recipe->apply(config);
+}
+
+TrainConfig Recipe(std::string name, const std::string& model, const Graph& graph,
+                   std::shared_ptr<const Task> task) {
+  TrainConfig config = InitialConfig();
+  config.model = model;
+  config.features = graph.NodeFeatureInfo("features");
+  config.task = task ? std::move(task) : NewTask(kDefaultTask, graph);
+  config.task_name = config.task->name();
+  config.label = config.task->target();
   config.edge_direction = EdgeDirection(graph);
-
-  static const std::map<std::string, void (*)(TrainConfig&)> kSetters{
-      {"paper", Paper}, {"tutorial", Tutorial}, {"small", Small}, {"large", Large}};
-  config.recipe = name.empty() ? SuitableRecipe(graph, config) : std::move(name);
-  Require(kSetters.contains(config.recipe), "the recipes are ", Join(kRecipes), ", not ",
-          config.recipe);
-  kSetters.at(config.recipe)(config);
-
-  config.train_split = TrainingSplit(graph, config.train_split);
-  if (config.TrainsOnAllNodes() || !HasLabels(graph, "val")) {  // Nothing would stop it early.
+  ApplyRecipe(name.empty() ? SuitableRecipe(graph, config) : std::move(name), config);
+  config.train_split = TrainingSplit(graph, config);
+  // Without validation, nothing would stop it early.
+  if (config.TrainsOnAllNodes() || !HasLabels(graph, *config.task, "val")) {
     config.epochs = std::min<int64_t>(config.epochs, config.batch_size > 0 ? 10 : 200);
     config.patience = 0;
   }

@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "training/settings/settings_table.h"
 
 namespace gannet::internal {
 namespace {
@@ -25,24 +26,25 @@ bool AreOutdated(const RunRecord& weights, const RunRecord& checkpoint) {
 
 }  // namespace
 
-SavedRun RunIn(const RunRecord& record, const fs::path& file) {
+SavedRun RunIn(const RunRecord& record, const fs::path& file, std::shared_ptr<const Task> task) {
   return {.folder = file.parent_path(),
           .file = file,
           .settings = record.settings,
-          .config = DecodeConfig(record, file),
+          .config = DecodeConfig(record, file, std::move(task)),
           .weights = record.best(),
           .progress = record.progress};
 }
 
-SavedRun ReadRun(const fs::path& folder, const Log& log) {
+SavedRun ReadRun(const fs::path& folder, const Log& log, const std::shared_ptr<const Task>& task) {
   const std::optional<RunRecord> weights = ReadIfThere(folder / kWeightsFile);
   const std::optional<RunRecord> checkpoint = ReadIfThere(folder / kCheckpointFile);
   if (checkpoint && (!weights || AreOutdated(*weights, *checkpoint))) {
-    log(Text("the run has not finished; using its checkpoint of step ", checkpoint->progress.step));
-    return RunIn(*checkpoint, folder / kCheckpointFile);
+    const int64_t step = checkpoint->progress.step;
+    if (log) log(Text("the run has not finished; using its checkpoint of step ", step));
+    return RunIn(*checkpoint, folder / kCheckpointFile, task);
   }
   if (weights) {
-    SavedRun run = RunIn(*weights, folder / kWeightsFile);
+    SavedRun run = RunIn(*weights, folder / kWeightsFile, task);
     if (checkpoint) run.progress = checkpoint->progress;
     return run;
   }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "training/run/run_record.h"
 #include "training/settings/config.h"
 
 namespace gannet::internal {
@@ -16,11 +17,14 @@ struct SavedRun {
   Progress progress;  // Empty if the folder has no checkpoint.
 };
 
-// The best weights in a checkpoint or a file of weights.
-SavedRun RunIn(const RunRecord& record, const std::filesystem::path& file);
+// The best weights in a checkpoint or a file of weights. `task` is needed if the run's task is not
+// a built-in one.
+SavedRun RunIn(const RunRecord& record, const std::filesystem::path& file,
+               std::shared_ptr<const Task> task = nullptr);
 
 // The best weights of the newest training in the folder. They are in its checkpoint if that
 // training has not finished.
-SavedRun ReadRun(const std::filesystem::path& folder, const Log& log);
+SavedRun ReadRun(const std::filesystem::path& folder, const Log& log,
+                 const std::shared_ptr<const Task>& task);
 
 }  // namespace gannet::internal

@@ -1,0 +1,132 @@
+#include "cli/trainer/printing.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <iostream>
+
+#include "gannet/task.h"
+#include "training/metrics/scorer.h"
+
+namespace gannet::cli {
+namespace {
+
+using internal::Text;
+using internal::TrainConfig;
+using OrderedJson = nlohmann::ordered_json;
+
+void AddScore(OrderedJson& json, const std::string& prefix, const std::optional<Score>& score) {
+  if (!score) return;
+  for (const auto& [name, value] : score->All()) json[prefix + name] = value;
+}
+
+// The task's first metric, the loss, and then the other metrics.
+void PrintScore(const std::string& split, const std::optional<Score>& score,
+                const MetricSet& metrics) {
+  if (!score) return;
+  std::vector<Metric> shown = internal::MetricsIn(metrics, *score);
+  shown.insert(shown.empty() ? shown.end() : shown.begin() + 1, internal::LossMetric());
+  std::cout << std::fixed << std::setprecision(4) << std::left << std::setw(5) << split;
+  for (const Metric& metric : shown) {
+    std::cout << ' ' << metric.title << ' ' << score->Get(metric.name).value_or(0) << ' ';
+  }
+  std::cout << " (" << score->count << " nodes)\n";
+}
+
+std::string DescribeModel(const TrainConfig& config) {
+  return Text(
+      config.layers(), "-layer ", config.model, ", ",
+      config.HasAttention() ? Text(config.heads, " heads of ") : "width ", config.hidden,
+      config.layer_norm ? ", layer norm" : "", config.residual ? ", residuals" : "",
+      config.UsesEdgeFeatures() ? Text(", ", config.edge_features.width, " edge features") : "",
+      ", dropout ", config.dropout);
+}
+
+std::string DescribeWorkers(const TrainFlags& flags, const Workers& workers) {
+  const auto counted = [](int count, const char* noun) {
+    return Text(count, " ", noun, count == 1 ? "" : "s");
+  };
+  std::string text = Text(counted(workers.size(), "worker"), " on ", flags.device, " with ",
+                          counted(workers.threads(), "thread"));
+  if (workers.size() > 1) text += " each";
+  if (workers.backend())
+    text += workers.backend() == Backend::kNccl ? ", over NCCL" : ", over Gloo";
+  return text;
+}
+
+}  // namespace
+
+void Announce(const TrainFlags& flags, const TrainConfig& config, const Graph& graph,
+              const Workers& workers) {
+  const GraphInfo& info = graph.info();
+  LogLine(Text(info.nodes, " nodes, ", info.edges, " edges, ", config.features.width, " features, ",
+               config.task->Describe()));
+  LogLine(Text(
+      "recipe ", config.recipe, ", seed ", config.seed, ": ", DescribeModel(config), "; ",
+      config.batch_size > 0 ? Text("batches of ", config.batch_size) : "one batch", ", ",
+      config.Sampled() ? "fanouts " + internal::Join(config.fanouts) : "whole neighbourhoods"));
+  LogLine(Text("Adam at ", config.learning_rate, " with weight decay ", config.weight_decay,
+               "; up to ", config.epochs, " epochs",
+               config.patience > 0 ? Text(", patience ", config.patience) : ""));
+  if (config.TrainsOnAllNodes()) {
+    LogLine("it trains on every label, so it gives only training figures");
+  }
+  if (!config.UsesEdgeFeatures() &&
+      std::ranges::count(info.edge_features, "features", &FeatureInfo::name) > 0) {
+    LogLine("the graph's edge features are not used");
+  }
+  LogLine(DescribeWorkers(flags, workers));
+}
+
+void PrintResult(const TrainFlags& flags, const FitResult& result, const MetricSet& metrics,
+                 const Graph& graph) {
+  const Progress& progress = result.progress;
+  const int64_t best = progress.kept_epoch > 0 ? progress.kept_epoch : std::ssize(progress.epochs);
+  const CacheStats cache = graph.cache_stats();
+  const bool cached = cache.hits + cache.misses > 0;
+  if (cached) {
+    LogLine(Text("the feature cache had ", std::lround(100 * cache.hit_rate()),
+                 "% of the rows asked for"));
+  }
+  LogLine(Text(std::fixed, std::setprecision(2), result.step_ms,
+               " ms a step; the weights of epoch ", best,
+               flags.run.empty() ? " were not saved (-o RUN does that)"
+                                 : " are in " + flags.run + ", with report.html"));
+  if (!flags.json) {
+    PrintScore("train", result.train, metrics);
+    PrintScore("val", result.validation, metrics);
+    PrintScore("test", result.test, metrics);
+    return;
+  }
+  OrderedJson json;
+  AddScore(json, "test_", result.test);
+  AddScore(json, "val_", result.validation);
+  AddScore(json, "train_", result.train);
+  json["epochs"] = progress.epochs.size();
+  json["best_epoch"] = best;
+  json["steps"] = progress.step;
+  json["step_ms"] = result.step_ms;
+  if (cached) json["cache_hit_rate"] = cache.hit_rate();
+  std::cout << internal::JsonText(json) << '\n';
+}
+
+void PrintEvaluation(const TrainFlags& flags, const std::string& split,
+                     const Evaluation& evaluation, const MetricSet& metrics) {
+  if (evaluation.on_training_nodes) {
+    LogLine("this run trained on every label, so this is a training figure");
+  }
+  if (evaluation.left_out > 0) {
+    LogLine(Text("leaving out ", evaluation.left_out, " nodes that the run trained on"));
+  }
+  const std::string kind = evaluation.on_training_nodes ? "train" : split;
+  if (!flags.json) {
+    PrintScore(kind, evaluation.score, metrics);
+    return;
+  }
+  OrderedJson json = {{"split", split}, {"nodes", evaluation.score.count}};
+  AddScore(json, "", evaluation.score);
+  AddScore(json, kind + "_", evaluation.score);
+  std::cout << internal::JsonText(json) << '\n';
+}
+
+}  // namespace gannet::cli

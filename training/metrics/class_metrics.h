@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "gannet/metrics.h"
+
+namespace gannet::internal {
+
+// Nothing for a class that neither occurs nor was predicted.
+std::optional<double> F1(const ClassCounts& counts);
+
+// Whether the labels are one class for each row of logits. Otherwise they are a yes or no for each
+// logit. It throws if they are neither.
+bool OneClassARow(const at::Tensor& logits, const at::Tensor& labels);
+
+}  // namespace gannet::internal

@@ -1,0 +1,53 @@
+#include "training/trainer/node_batches.h"
+
+#include <algorithm>
+#include <mutex>
+
+namespace gannet::internal {
+namespace {
+
+Examples<TensorBatch> FetchedOnce(const Examples<TensorBatch>& examples) {
+  struct Kept {
+    std::mutex mutex;
+    std::optional<TensorBatch> batch;
+  };
+  return {examples.count,
+          [examples, kept = std::make_shared<Kept>()](std::span<const int64_t> positions,
+                                                      const RandomKey& key) {
+            const std::lock_guard lock(kept->mutex);
+            if (!kept->batch) kept->batch = examples.query(positions, key);
+            kept->batch->key = key;
+            return *kept->batch;
+          },
+          examples.graph};
+}
+
+// From pinned memory, so that the loader does not wait for the step before.
+at::Tensor SentTo(at::Device device, const at::Tensor& tensor) {
+  return device.is_cpu() ? tensor : tensor.pin_memory().to(device, /*non_blocking=*/true);
+}
+
+}  // namespace
+
+bool IsOneWholeBatch(const TrainConfig& config, int64_t nodes) {
+  return !config.Sampled() && (config.batch_size == 0 || config.batch_size >= nodes);
+}
+
+Examples<TensorBatch> NodeBatches(const Graph& graph, const TrainConfig& config,
+                                  const std::string& split, at::Device device,
+                                  Array<NodeId> left_out) {
+  const auto make_batch = [query = GATQuery(graph, QueryOptions(config)),
+                           targets = config.task->Targets(graph), device,
+                           left_out = std::move(left_out)](std::span<const NodeId> nodes,
+                                                           const RandomKey& key) {
+    Array<NodeId> seeds(nodes.begin(), nodes.end());
+    std::erase_if(seeds, [&](NodeId node) { return std::ranges::binary_search(left_out, node); });
+    TensorBatch batch = ToTensors(query(seeds, key), device);
+    batch.labels = SentTo(device, targets(seeds));
+    return batch;
+  };
+  const Examples<TensorBatch> examples = NodeExamples(graph, split, make_batch);
+  return IsOneWholeBatch(config, examples.count) ? FetchedOnce(examples) : examples;
+}
+
+}  // namespace gannet::internal

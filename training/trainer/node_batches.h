@@ -1,0 +1,25 @@
+#pragma once
+
+#include "gannet/gnn.h"
+#include "gannet/loader.h"
+#include "gannet/task.h"
+#include "training/settings/config.h"
+
+// The batches that `gannet train` learns from, and their loss.
+namespace gannet::internal {
+
+// Whether so many nodes make one batch without sampling. Then a worker's share is the same at every
+// step.
+bool IsOneWholeBatch(const TrainConfig& config, int64_t nodes);
+
+// A split's nodes, with the task's targets as the labels. The nodes of `left_out`, which ascend,
+// are in no batch.
+Examples<TensorBatch> NodeBatches(const Graph& graph, const TrainConfig& config,
+                                  const std::string& split, at::Device device,
+                                  Array<NodeId> left_out = {});
+
+inline auto TaskLoss(Gnn& model, const Task& task) {
+  return [&](const TensorBatch& batch) { return task.LossOf(model->forward(batch), batch.labels); };
+}
+
+}  // namespace gannet::internal
