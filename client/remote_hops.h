@@ -9,7 +9,7 @@
 namespace gannet::internal {
 
 // Asks servers that hold every shard for all hops at once, and checks the reply. Nothing when the
-// request or the reply is too large for one call.
+// request or the reply is too large for one call, or when the request wants edge times.
 std::optional<HopsReply> AskForHops(const Replicas& servers, const std::string& identity,
                                     const HopsRequest& request);
 

@@ -18,16 +18,13 @@ def build():
 
 @pytest.fixture
 def cora(monkeypatch, tmp_path_factory):
-    """Lets "cora" be opened without a download.
+    """Lets "cora" be made from the samples, in a cache of the tests' own.
 
-    It is made from the samples, in a cache of the tests' own. Without samples it comes from the
-    user's cache, where `./run cora` and `./run test` put it.
+    Without samples it comes from the user's cache, where `./run cora` and `./run test` put it.
     """
-    scratch = tmp_path_factory.getbasetemp()
-    monkeypatch.setenv("GANNET_DATA_URL", (scratch / "tests-do-not-download").as_uri())
     if samples := os.environ.get("GANNET_SAMPLES"):
         monkeypatch.setenv("GANNET_DATA", samples)
-        monkeypatch.setenv("GANNET_CACHE", str(scratch / "cache"))
+        monkeypatch.setenv("GANNET_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
 
 
 class Output(str):
