@@ -1,14 +1,17 @@
 // A layer of our own: dot-product attention over a node's neighbours, from the public operators.
 // They have gradients and run on either device, so the layer needs no more than a forward pass.
 //
-//   ./custom_layer [cpu|cuda [GRAPH]]
+//   ./custom_layer [cpu|cuda [GRAPH [PREDICTIONS]]]
 //
 // GRAPH is a stored graph, whose edge features it attends to. The default is Cora, which has none.
+// PREDICTIONS is a new file for each node's class.
 
 #include <gannet/datasets.h>
 #include <gannet/fit.h>
 #include <gannet/layers.h>
 
+#include <gannet/graph_model.h>
+#include <gannet/predictor.h>
 #include <cmath>
 #include <iostream>
 #include <string_view>
@@ -17,15 +20,16 @@ namespace {
 
 class DotAttention : public torch::nn::Module {
  public:
-  DotAttention(int64_t in_features, int64_t heads, int64_t width, int64_t edge_features)
+  DotAttention(int64_t in_features, int64_t heads, int64_t width, int64_t edge_features, bool last)
       : heads_(heads),
         width_(width),
+        last_(last),
         weight_(register_parameter(
             "weight", at::randn({in_features, 3 * heads * width}) / std::sqrt(in_features))),
         edge_weight_(register_parameter("edge_weight", at::zeros({edge_features, heads}))) {}
 
   // Takes a row for each of the block's columns, and gives one for each of its rows.
-  at::Tensor Attend(const gannet::NodeInput& input, const gannet::TensorBlock& given) const {
+  at::Tensor forward(const gannet::NodeInput& input, const gannet::TensorBlock& given) const {
     // Self loops number the edges anew, and the block's edge features move with them.
     const gannet::TensorBlock block = given.WithSelfLoops();
     const gannet::Adjacency& edges = block.adjacency;
@@ -40,33 +44,17 @@ class DotAttention : public torch::nn::Module {
     at::Tensor scores = gannet::EdgeDot(edges, queries, keys) / std::sqrt(width_);
     if (block.edge_features.defined()) scores = scores + block.edge_features.mm(edge_weight_);
     const at::Tensor weights = gannet::EdgeSoftmax(edges, scores);
-    return gannet::Aggregate(edges, values, gannet::EdgeDropout(edges, weights, dropout))
-        .flatten(1);
+    const at::Tensor sums =
+        gannet::Aggregate(edges, values, gannet::EdgeDropout(edges, weights, dropout)).flatten(1);
+    return last_ ? sums : at::elu(sums);
   }
 
  private:
   int64_t heads_;
   int64_t width_;
+  bool last_;
   at::Tensor weight_;
   at::Tensor edge_weight_;
-};
-
-class Model : public torch::nn::Module {
- public:
-  Model(int64_t features, int64_t edge_features, int64_t classes)
-      : first_(register_module("first",
-                               std::make_shared<DotAttention>(features, 8, 8, edge_features))),
-        second_(register_module("second",
-                                std::make_shared<DotAttention>(64, 1, classes, edge_features))) {}
-
-  at::Tensor Logits(const gannet::TensorBatch& batch) const {
-    const at::Tensor hidden = at::elu(first_->Attend(batch.features, batch.Layer(0, 2)));
-    return second_->Attend(hidden, batch.Layer(1, 2)).index_select(0, batch.seed_positions);
-  }
-
- private:
-  std::shared_ptr<DotAttention> first_;
-  std::shared_ptr<DotAttention> second_;
 };
 
 }  // namespace
@@ -91,11 +79,14 @@ int main(int argc, char** argv) try {
   };
 
   at::manual_seed(0);
-  Model model(graph.NodeFeatureInfo("features").width, edge_features,
-              std::ssize(graph.NodeFeatureInfo("label").classes));
+  const int64_t features = graph.NodeFeatureInfo("features").width;
+  const int64_t classes = std::ssize(graph.NodeFeatureInfo("label").classes);
+  gannet::GraphModel model;
+  model.AddBlock("first", std::make_shared<DotAttention>(features, 8, 8, edge_features, false));
+  model.AddBlock("second", std::make_shared<DotAttention>(64, 1, classes, edge_features, true));
   model.to(workers.device());
   const auto loss = [&](const gannet::TensorBatch& batch) {
-    return gannet::ClassLoss(model.Logits(batch), batch.labels);
+    return gannet::ClassLoss(model.forward(batch), batch.labels);
   };
 
   const gannet::FitResult result =
@@ -103,6 +94,9 @@ int main(int argc, char** argv) try {
                   {.epochs = 200, .adam = {.learning_rate = 0.01, .weight_decay = 5e-4}});
   if (workers.rank() == 0 && result.test) {
     std::cout << "test accuracy " << result.test->accuracy.value_or(0) << '\n';
+  }
+  if (argc > 3) {
+    gannet::Predictor(model, graph, options, {.workers = workers}).Write({.predictions = argv[3]});
   }
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

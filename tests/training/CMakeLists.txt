@@ -4,8 +4,17 @@ if(GANNET_NN)
       other_graph_test.cc parts_test.cc predict_test.cc run_folder_test.cc support.cc train_test.cc
       workers_test.cc
     LIBRARIES gannet_training)
-  target_compile_definitions(training_tests PRIVATE GANNET_TEST_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}")
-  add_dependencies(training_tests gannet-train)
-
-  gannet_test(training_library_tests SOURCES library_test.cc LIBRARIES gannet_training)
+  gannet_test(training_library_tests
+    SOURCES
+      batch_fields_test.cc
+      library_test.cc
+      metrics_test.cc
+      predictor_test.cc
+      support.cc
+      toy_task_test.cc
+    LIBRARIES gannet_training)
+  foreach(target training_tests training_library_tests)
+    target_compile_definitions(${target} PRIVATE GANNET_TEST_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}")
+    add_dependencies(${target} gannet-train)
+  endforeach()
 endif()

@@ -9,12 +9,12 @@
 #include "tests/training/support.h"
 #include "training/distributed/launch_variables.h"
 #include "training/inference/layerwise.h"
-#include "training/metrics/tally.h"
+#include "training/settings/recipes.h"
+#include "training/settings/settings_table.h"
 
 namespace gannet::test {
 namespace {
 
-using internal::Tally;
 using Positions = std::span<const int64_t>;
 using Share = std::pair<Ids, RandomKey>;
 
@@ -96,35 +96,6 @@ TEST(Loader, RunsAheadOnlySoFarAndThrowsAtTheRightStep) {
                     [&] { Loader<uint64_t>({0, query}, {}).Get(0); }));
 }
 
-TEST(Score, OfTwoClassesIsTheSameInAnyParts) {
-  // The margins of class 1 are 2, 1 and -1, and those of class 0 are 1 and -3.
-  const std::vector<float> logits{0, 2, 0, 1, 1, 0, 5, 6, 3, 0, 9, 9};
-  const Ids labels{1, 1, 1, 0, 0, -1};
-  for (size_t cut = 0; cut <= labels.size(); ++cut) {
-    Tally first;
-    Tally second;
-    first.AddClasses(std::span(logits).first(2 * cut), 2, std::span(labels).first(cut));
-    second.AddClasses(std::span(logits).subspan(2 * cut), 2, std::span(labels).subspan(cut));
-    first.Merge(second.Encode());
-    const Score score = first.Result();
-    EXPECT_EQ(score.accuracy, 0.6);
-    EXPECT_DOUBLE_EQ(score.macro_f1.value_or(0), (1.0 / 2 + 2.0 / 3) / 2);
-    EXPECT_EQ(score.roc_auc, 4.5 / 6);
-    EXPECT_EQ(score.confusion,
-              (decltype(score.confusion){{{0, 0}, 1}, {{0, 1}, 1}, {{1, 0}, 1}, {{1, 1}, 2}}));
-  }
-}
-
-TEST(Score, OfSeveralLabelsLeavesOutAClassThatNeverOccurs) {
-  Tally tally;
-  tally.AddAnswers(std::vector<float>{1, 1, -1, 1, -1, -1, 1, 1, 1}, 3,
-                   Ids{1, 0, 0, 1, 1, 0, -1, -1, -1});
-  const Score score = tally.Result();
-  EXPECT_EQ(score.accuracy, 4.0 / 6);
-  EXPECT_EQ(score.macro_f1, 0.5);
-  EXPECT_EQ(score.roc_auc, std::nullopt);
-}
-
 TEST(Launch, ReadsSlurmsVariablesOnlyUnderSrun) {
   EXPECT_EQ(internal::FirstHost("gpu[07-09,12],login"), "gpu07");
   EXPECT_EQ(internal::FirstHost("rack[2,4]-n[1-8]"), "rack2-n1");
@@ -152,10 +123,6 @@ TEST(Launch, ReadsSlurmsVariablesOnlyUnderSrun) {
 // A layer here gives a node its own input plus its neighbours'.
 TEST(Layerwise, ComputesEachEdgeOnceALayerInBoundedPieces) {
   const Graph graph = Graph::Open(Village{.features = {.name = "features"}}.Store());
-  const internal::TrainConfig config{.fanouts = {-1, -1, -1},
-                                     .hidden = 1,
-                                     .heads = 1,
-                                     .features = graph.NodeFeatureInfo("features")};
   int64_t edges = 0;
   const auto apply = [&](int64_t, const Batch& batch, bool) {
     const Block& block = batch.blocks.at(0);
@@ -181,14 +148,32 @@ TEST(Layerwise, ComputesEachEdgeOnceALayerInBoundedPieces) {
       EXPECT_EQ(piece.output.values[row], expected(piece.nodes[row], piece.layer));
     }
   };
-  InferByLayer(graph, config, apply, {.piece_values = 20}, check);
+  const internal::Inference infer = internal::ByLayer(graph, {.layers = 3, .apply = apply});
+  infer({.piece_values = 20}, check);
   EXPECT_EQ(rows, 3 * graph.info().nodes);
   EXPECT_EQ(edges, 3 * graph.info().edges);
 
   // The last third has no edge to the rest, so no layer needs another node.
   rows = 0;
-  InferByLayer(graph, config, apply, {.splits = {"test"}, .piece_values = 20}, check);
+  infer({.splits = {"test"}, .piece_values = 20}, check);
   EXPECT_EQ(rows, graph.info().nodes);
+}
+
+TEST(Settings, EveryOneSurvivesTheRecord) {
+  const Graph graph = Graph::Open(Village{.edge_features = true}.Store());
+  internal::TrainConfig config = internal::Recipe("large", "gatv2", graph);
+  config.seed = INT64_MAX;
+  config.layer_norm = true;
+  const internal::RunRecord record{.settings = internal::EncodeConfig(config),
+                                   .notes = {{"epochs", "20"}, {"patience", "2"}}};
+  EXPECT_EQ(SettingValues(DecodeConfig(record, "record", nullptr)), SettingValues(config));
+  // Stored runs lack it, and must still resume.
+  EXPECT_FALSE(record.settings.contains("task"));
+
+  internal::RunRecord wrong = record;
+  wrong.settings["hidden"] = "-3";
+  EXPECT_TRUE(Fails(ErrorCode::kFailedPrecondition, "--hidden must be from 1",
+                    [&] { DecodeConfig(wrong, "record", nullptr); }));
 }
 
 }  // namespace

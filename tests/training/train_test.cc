@@ -3,11 +3,29 @@
 #include <csignal>
 
 #include "gannet/datasets.h"
+#include "tests/support/help.h"
 #include "tests/training/support.h"
 #include "training/doctor/library_versions.h"
 
 namespace gannet::test {
 namespace {
+
+// Cora from the samples or, without them, from the cache that `./run test` has filled.
+struct OfflineCora {
+  OfflineCora() {
+    if (!Samples().empty()) samples.emplace(Samples());
+  }
+
+  std::optional<Offline> samples;
+  ScopedVariable url{"GANNET_DATA_URL", "file://" + NewPath().string()};
+  ScopedVariable no_index{"PIP_NO_INDEX", "1"};
+};
+
+TEST(Train, TheHelpDescribesEveryFlagAndShowsExamples) {
+  for (const char* command : {"train", "eval", "predict", "doctor"}) ExpectCompleteHelp({command});
+  EXPECT_THAT(Gannet({"train", "--help"}).output,
+              HasSubstr("(default: paper 0.6; tutorial 0.0; small 0.1; large 0.0)"));
+}
 
 TEST(Train, SampledBatchesLearnTheSameWeightsOnAnySharding) {
   const fs::path graph = Generated();
@@ -34,8 +52,7 @@ TEST(Train, SampledBatchesLearnTheSameWeightsOnAnySharding) {
 }
 
 TEST(Train, CoraReachesThePapersAccuracyEmbeddedAndServed) {
-  SKIP_WITHOUT_SAMPLES();
-  const Offline offline(Samples());
+  const OfflineCora cora;
   const fs::path embedded = NewPath();
   const fs::path served = NewPath();
   const Json result = Result({"train", "cora", "-o", embedded});
@@ -48,8 +65,7 @@ TEST(Train, CoraReachesThePapersAccuracyEmbeddedAndServed) {
 }
 
 TEST(Train, TheTutorialGivesOnlyATrainingFigure) {
-  SKIP_WITHOUT_SAMPLES();
-  const Offline offline(Samples());
+  const OfflineCora cora;
   const fs::path run = NewPath();
   const Json result = Result({"train", "cora", "--recipe", "tutorial", "-o", run});
   EXPECT_GE(result["train_accuracy"], 0.86);

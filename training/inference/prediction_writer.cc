@@ -20,7 +20,7 @@ class UserIds {
     if (graph.info().named) names_ = graph.Names(nodes);
   }
 
-  Field At(const char* key, int64_t place) const {
+  RowField At(const char* key, int64_t place) const {
     if (names_.empty()) return {key, nodes_[place]};
     return {key, names_[place]};
   }
@@ -35,7 +35,7 @@ std::span<const float> RowIn(const Array<float>& values, size_t row, size_t rows
   return std::span(values).subspan(row * width, width);
 }
 
-Numbers NumberedColumns(std::span<const float> values, const char* prefix) {
+NumberList NumberedColumns(std::span<const float> values, const char* prefix) {
   return {{values.begin(), values.end()}, prefix};
 }
 
@@ -85,10 +85,10 @@ PredictionWriter::PredictionWriter(const PredictionFiles& files, const Graph& gr
   }
 }
 
-Row PredictionWriter::PredictionRow(Field id, std::span<const float> outputs) const {
+Row PredictionWriter::PredictionRow(RowField id, std::span<const float> outputs) const {
   Row row = task_.RowOf(outputs);
-  std::erase_if(row,
-                [&](const Field& field) { return std::ranges::count(files_.omit, field.key) > 0; });
+  std::erase_if(
+      row, [&](const RowField& field) { return std::ranges::count(files_.omit, field.key) > 0; });
   row.insert(row.begin(), std::move(id));
   return row;
 }

@@ -24,7 +24,7 @@ class PredictionWriter {
   void Finish();
 
  private:
-  Row PredictionRow(Field id, std::span<const float> outputs) const;
+  Row PredictionRow(RowField id, std::span<const float> outputs) const;
 
   const PredictionFiles& files_;
   const Graph& graph_;

@@ -19,7 +19,7 @@ float Finite(float value) {
   return value;
 }
 
-void RequireANameEach(const Numbers& numbers) {
+void RequireANameEach(const NumberList& numbers) {
   Require(numbers.names.empty() || numbers.names.size() == numbers.values.size(), "a row has ",
           numbers.values.size(), " numbers and ", numbers.names.size(), " names for them");
 }
@@ -32,7 +32,7 @@ RowJson ToJson(const auto& value) { return value; }
 
 RowJson ToJson(float value) { return Finite(value); }
 
-RowJson ToJson(const Numbers& numbers) {
+RowJson ToJson(const NumberList& numbers) {
   RequireANameEach(numbers);
   std::ranges::for_each(numbers.values, Finite);
   if (numbers.names.empty()) return numbers.values;
@@ -91,7 +91,7 @@ void AppendValue(const std::vector<std::string>& values, CsvLine& line) {
   AppendText(Join(parts, ";"), parts != values, line);
 }
 
-void AppendValue(const Numbers& numbers, CsvLine& line) {
+void AppendValue(const NumberList& numbers, CsvLine& line) {
   for (const float value : numbers.values) AppendValue(value, line);
 }
 
@@ -99,7 +99,7 @@ void AppendValue(const Numbers& numbers, CsvLine& line) {
 
 std::string JsonLine(const Row& row) {
   RowJson json = RowJson::object();
-  for (const Field& field : row) {
+  for (const RowField& field : row) {
     json[field.key] = std::visit([](const auto& value) { return ToJson(value); }, field.value);
   }
   try {
@@ -112,8 +112,8 @@ std::string JsonLine(const Row& row) {
 
 CsvLine CsvHeader(const Row& row) {
   CsvLine line;
-  for (const Field& field : row) {
-    const auto* numbers = std::get_if<Numbers>(&field.value);
+  for (const RowField& field : row) {
+    const auto* numbers = std::get_if<NumberList>(&field.value);
     if (numbers == nullptr) {
       AppendValue(field.key, line);
       continue;
@@ -128,7 +128,7 @@ CsvLine CsvHeader(const Row& row) {
 
 CsvLine CsvValues(const Row& row) {
   CsvLine line;
-  for (const Field& field : row) {
+  for (const RowField& field : row) {
     std::visit([&](const auto& value) { AppendValue(value, line); }, field.value);
   }
   return line;

@@ -16,9 +16,10 @@ constexpr double kBottom = 230;
 constexpr size_t kMostPoints = 1000;
 
 // A range widened to round ticks, and where it lies in the picture.
-class Axis {
+class ChartAxis {
  public:
-  Axis(double low, double high, double least_tick, double from, double to) : from_(from), to_(to) {
+  ChartAxis(double low, double high, double least_tick, double from, double to)
+      : from_(from), to_(to) {
     const double rough = std::max({(high - low) / 6, least_tick, std::abs(high) * 1e-4});
     const double power = std::pow(10, std::floor(std::log10(rough)));
     for (const double factor : {10, 5, 2, 1}) {
@@ -42,7 +43,7 @@ class Axis {
   int ticks_ = 1;
 };
 
-std::string Grid(const Axis& x, const Axis& y) {
+std::string Grid(const ChartAxis& x, const ChartAxis& y) {
   std::string svg;
   for (int i = 0; i <= y.ticks(); ++i) {
     const std::string place = y.Place(y.Tick(i));
@@ -57,7 +58,7 @@ std::string Grid(const Axis& x, const Axis& y) {
                     "' text-anchor='middle'>epoch</text>");
 }
 
-std::string Line(const Curve& curve, size_t index, const Axis& x, const Axis& y) {
+std::string Line(const Curve& curve, size_t index, const ChartAxis& x, const ChartAxis& y) {
   const auto place = [&](const auto& point) {
     return x.Place(static_cast<double>(point.first)) + "," + y.Place(point.second) + " ";
   };
@@ -85,8 +86,8 @@ std::string LineChart(const std::string& title, const std::vector<Curve>& curves
     }
   }
   if (!std::isfinite(high - low)) return "";
-  const Axis x(0, static_cast<double>(epochs), 1, kLeft, kRight);
-  const Axis y(low, high, 1e-4, kBottom, kTop);
+  const ChartAxis x(0, static_cast<double>(epochs), 1, kLeft, kRight);
+  const ChartAxis y(low, high, 1e-4, kBottom, kTop);
   std::string legend;
   std::string svg = Grid(x, y);
   if (marked > 0) {

@@ -69,7 +69,7 @@ std::optional<double> Ratio(int64_t part, int64_t whole) {
 }
 
 // Training first and testing last.
-std::vector<std::string> Splits(const Report& report) {
+std::vector<std::string> SplitsInOrder(const Report& report) {
   std::vector<std::string> splits;
   splits.reserve(report.scores.size());
   for (const auto& [name, score] : report.scores) splits.push_back(name);
@@ -95,7 +95,7 @@ std::string Summary(const Report& report) {
   shown.push_back(LossMetric());
   html += "</p>\n<div class='wide'><table><tr><th>Split</th><th>Examples</th>";
   for (const Metric& metric : shown) html += Text("<th>", EscapeHtml(Heading(metric)), "</th>");
-  for (const std::string& split : Splits(report)) {
+  for (const std::string& split : SplitsInOrder(report)) {
     const Score& score = report.scores.at(split);
     html += Text("</tr>\n<tr><th>", EscapeHtml(split), "</th><td>", score.count, "</td>");
     for (const Metric& metric : shown) html += Cell(score.Get(metric.name), 4);
@@ -147,14 +147,14 @@ std::string TimeSpent(const Progress& progress) {
               rows, "</table>\n");
 }
 
-int64_t Examples(const ClassCounts& counts) { return counts.found + counts.missed; }
+int64_t ExamplesOf(const ClassCounts& counts) { return counts.found + counts.missed; }
 
 // The largest, in their own order.
 std::vector<int64_t> ShownClasses(const Score& score) {
   std::vector<int64_t> classes(score.classes.size());
   std::iota(classes.begin(), classes.end(), 0);
   std::ranges::stable_sort(classes, std::greater(),
-                           [&](int64_t c) { return Examples(score.classes[c]); });
+                           [&](int64_t c) { return ExamplesOf(score.classes[c]); });
   classes.resize(std::min(classes.size(), kMostClassesShown));
   std::ranges::sort(classes);
   return classes;
@@ -163,7 +163,7 @@ std::vector<int64_t> ShownClasses(const Score& score) {
 std::string ConfusionCell(const Score& score, int64_t label, int64_t choice) {
   const auto found = score.confusion.find({label, choice});
   if (found == score.confusion.end()) return "<td class='cell'></td>";
-  const double share = Ratio(found->second, Examples(score.classes[label])).value_or(0);
+  const double share = Ratio(found->second, ExamplesOf(score.classes[label])).value_or(0);
   return Text("<td class='cell' style='background:rgba(",
               label == choice ? "47,126,216" : "232,130,42", ",", Fixed(0.06 + 0.6 * share, 2),
               ")'>", found->second, "</td>");
@@ -171,7 +171,7 @@ std::string ConfusionCell(const Score& score, int64_t label, int64_t choice) {
 
 std::string Classes(const Report& report) {
   if (report.scores.empty()) return "";
-  const std::string split = Splits(report).back();
+  const std::string split = SplitsInOrder(report).back();
   const Score& score = report.scores.at(split);
   const std::vector<int64_t> rows = ShownClasses(score);
   if (rows.empty()) return "";
@@ -193,14 +193,14 @@ std::string Classes(const Report& report) {
     const ClassCounts& counts = score.classes[label];
     html += Text("<tr><th title='", name(label), "'>", name(label), "</th>");
     for (const int64_t choice : columns) html += ConfusionCell(score, label, choice);
-    html += Text("<td>", Examples(counts), "</td>",
+    html += Text("<td>", ExamplesOf(counts), "</td>",
                  Cell(Ratio(counts.found, counts.found + counts.wrong), 3),
-                 Cell(Ratio(counts.found, Examples(counts)), 3), Cell(F1(counts), 3), "</tr>\n");
+                 Cell(Ratio(counts.found, ExamplesOf(counts)), 3), Cell(F1(counts), 3), "</tr>\n");
   }
   return html + "</table></div>\n";
 }
 
-std::string SettingsTable(const Settings& settings) {
+std::string SettingsHtml(const Settings& settings) {
   constexpr size_t kLongestShown = 100;
   std::string html = "<table class='settings'>";
   for (const auto& [name, value] : settings) {
@@ -219,7 +219,7 @@ std::string ReportPage(const Report& report) {
   return Text(kHead, "<title>", title, kReportTitleEnd, "</head><body>\n<h1>", title, "</h1>\n",
               Summary(report), Curves(report.progress, report.options.metrics.metrics),
               Classes(report), TimeSpent(report.progress), "<h2>Settings</h2><div class='columns'>",
-              SettingsTable(report.options.settings), SettingsTable(report.options.notes),
+              SettingsHtml(report.options.settings), SettingsHtml(report.options.notes),
               "</div>\n</body></html>\n");
 }
 

@@ -111,7 +111,7 @@ class ClassificationTask : public Task {
       row.push_back({"class", classes[best]});
       row.push_back({"probability", shares[best]});
     }
-    row.push_back({"probabilities", Numbers{std::move(shares), "p_", classes}});
+    row.push_back({"probabilities", NumberList{std::move(shares), "p_", classes}});
     return row;
   }
 };

@@ -134,6 +134,28 @@ def test_custom_layer(example, cora):
     assert example("custom_layer").figure("test accuracy") >= 0.78
 
 
+def test_custom_layer_attends_to_edge_features_and_writes_predictions(
+    run, prefix, example, tmp_path
+):
+    # All nodes look alike but for two. Each other node has an edge to both, and only the edges'
+    # features say which of the two has its class.
+    nodes = ["id,label,split,a,b", "0,x,train,1,0", "1,y,train,0,1"]
+    edges = ["source,target,same"]
+    for node in range(2, 302):
+        nodes.append(f"{node},{'xy'[node % 2]},{('train', 'val', 'test')[node % 3]},0,0")
+        edges += [f"{node},{other},{int(other == node % 2)}" for other in (0, 1)]
+    (tmp_path / "nodes.csv").write_text("\n".join(nodes))
+    (tmp_path / "edges.csv").write_text("\n".join(edges))
+    tables = ["--nodes", "nodes.csv", "--edges", "edges.csv"]
+    run(prefix / "bin/gannet", "import", *tables, "-o", "graph", cwd=tmp_path)
+
+    assert example("custom_layer", "cpu", "graph", "out.csv").figure("test accuracy") >= 0.95
+    lines = (tmp_path / "out.csv").read_text().splitlines()
+    assert lines[0] == "id,class,probability,p_x,p_y"
+    assert [line.split(",")[1] for line in lines[3:7]] == ["x", "y", "x", "y"]
+    assert len(lines) == 303
+
+
 def test_link_prediction(example, cora):
     assert example("link_prediction").figure("test ROC AUC") >= 0.88
 
