@@ -12,13 +12,13 @@
 // Features and a block's offsets and columns have shapes of their own, and are not listed.
 namespace gannet::internal {
 
-enum class Axis : uint8_t { kNode, kSeed };
+enum class BatchAxis : uint8_t { kNode, kSeed };
 
 // An array with an entry for each node or each seed. Tensors and NumPy show its numbers as T.
 template <class T>
-struct Field {
+struct BatchField {
   const char* name;
-  Axis axis;
+  BatchAxis axis;
   T pad = 0;
   bool optional = false;             // The batch lacks it if it is empty.
   int64_t Batch::* width = nullptr;  // Of an entry, if that may be several numbers.
@@ -44,20 +44,23 @@ struct EdgeField {
 // The fields of Blocks.
 template <class Visit, class... Structs>
 void ForEachSampledField(const Visit& visit, Structs&... all) {
-  visit(Field<NodeId>{.name = "nodes", .axis = Axis::kNode}, all.nodes...);
-  visit(Field<Time>{.name = "times", .axis = Axis::kNode, .optional = true}, all.times...);
-  visit(Field<int64_t>{.name = "degrees", .axis = Axis::kNode, .optional = true}, all.degrees...);
-  visit(Field<int32_t>{.name = "seed_positions", .axis = Axis::kSeed}, all.seed_positions...);
+  visit(BatchField<NodeId>{.name = "nodes", .axis = BatchAxis::kNode}, all.nodes...);
+  visit(BatchField<Time>{.name = "times", .axis = BatchAxis::kNode, .optional = true},
+        all.times...);
+  visit(BatchField<int64_t>{.name = "degrees", .axis = BatchAxis::kNode, .optional = true},
+        all.degrees...);
+  visit(BatchField<int32_t>{.name = "seed_positions", .axis = BatchAxis::kSeed},
+        all.seed_positions...);
 }
 
 // The fields of Batch and TensorBatch.
 template <class Visit, class... Structs>
 void ForEachField(const Visit& visit, Structs&... all) {
   ForEachSampledField(visit, all...);
-  visit(Field<bool>{.name = "input_mask", .axis = Axis::kNode}, all.input_mask...);
+  visit(BatchField<bool>{.name = "input_mask", .axis = BatchAxis::kNode}, all.input_mask...);
   visit(
-      Field<int64_t>{
-          .name = "labels", .axis = Axis::kSeed, .pad = -1, .width = &Batch::label_width},
+      BatchField<int64_t>{
+          .name = "labels", .axis = BatchAxis::kSeed, .pad = -1, .width = &Batch::label_width},
       all.labels...);
 }
 

@@ -34,7 +34,7 @@ void Padding::Apply(Batch& batch) const {
   const int64_t nodes = Nodes(batch.num_nodes);
   ForEachField(
       [&](const auto& field, auto& values) {
-        const int64_t entries = field.axis == Axis::kSeed ? seeds : nodes;
+        const int64_t entries = field.axis == BatchAxis::kSeed ? seeds : nodes;
         if (field.IsIn(values)) values.resize(entries * field.WidthIn(batch), field.pad);
       },
       batch);

@@ -38,7 +38,7 @@ py::list BlockList(std::vector<Block>& blocks, const std::vector<int64_t>& featu
 
 // None for a field that the batch lacks.
 template <class T, class Values>
-py::object OwnField(const internal::Field<T>& field, Values& values, int64_t width = 1) {
+py::object OwnField(const internal::BatchField<T>& field, Values& values, int64_t width = 1) {
   if (!field.IsIn(values)) return py::none();
   py::object array = OwnAs<T>(values);
   if (width > 1) array = array.attr("reshape")(-1, width);

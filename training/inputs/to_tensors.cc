@@ -52,7 +52,7 @@ TensorBatch OnHost(Batch& batch) {
                       .num_seeds = batch.num_seeds,
                       .features = Features(batch)};
   internal::ForEachField(
-      [&]<class T>(const internal::Field<T>& field, auto& values, at::Tensor& tensor) {
+      [&]<class T>(const internal::BatchField<T>& field, auto& values, at::Tensor& tensor) {
         if (!field.IsIn(values)) return;
         tensor = Adopt(values, c10::CppTypeToScalarType<T>::value);
         const int64_t width = field.WidthIn(batch);
