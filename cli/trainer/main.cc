@@ -87,10 +87,11 @@ void AddTrain(CLI::App& app, TrainFlags& flags) {
   train.option_defaults()->group("Settings (the defaults shown are those of --model gat)");
   AddSettings(train, flags.settings);
   AddProcesses(train, flags);
-  train.footer(R"(Examples:
-  gannet train cora -o runs/cora
-  gannet train mine -o runs/mine --model sage --batch-size 512 --fanouts 15,10 --workers 2
-  gannet train mine -o runs/mine --resume --epochs 50)");
+  SetExamples(
+      train,
+      {"gannet train cora -o runs/cora",
+       "gannet train mine -o runs/mine --model sage --batch-size 512 --fanouts 15,10 --workers 2",
+       "gannet train mine -o runs/mine --resume --epochs 50"});
   train.callback([&] { Train(flags); });
 }
 
@@ -101,7 +102,7 @@ void AddEval(CLI::App& app, TrainFlags& flags) {
   AddJson(eval, flags);
   eval.add_option("--split", flags.split,
                   "The nodes to measure: train, val, test or all (default: test)");
-  eval.footer("Example:\n  gannet eval runs/cora cora --split val --json");
+  SetExamples(eval, {"gannet eval runs/cora cora --split val --json"});
   eval.callback([&] { Eval(flags); });
 }
 
@@ -128,10 +129,16 @@ void AddPredict(CLI::App& app, TrainFlags& flags) {
       "Leave out the probability of each class");
   predict.add_option("--split", files.split, "Write only this split's nodes (default: all)");
   predict.add_flag("--force", files.replace, "Replace files that are already there");
-  predict.footer(R"(Examples:
-  gannet predict runs/cora cora -o classes.csv
-  gannet predict runs/cora cora --split test -o classes.jsonl --embeddings embeddings.jsonl)");
+  SetExamples(predict, {"gannet predict runs/cora cora -o classes.csv",
+                        "gannet predict runs/cora cora --split test -o classes.jsonl --embeddings "
+                        "embeddings.jsonl"});
   predict.callback([&] { Predict(flags); });
+}
+
+void AddDoctor(CLI::App& app) {
+  CLI::App& doctor = AddCommand(app, "doctor");
+  SetExamples(doctor, {"gannet doctor"});
+  doctor.callback([] { Doctor(internal::ExamineLibTorch()); });
 }
 
 }  // namespace
@@ -143,8 +150,6 @@ int main(int argc, char** argv) {
     gannet::cli::AddTrain(app, flags);
     gannet::cli::AddEval(app, flags);
     gannet::cli::AddPredict(app, flags);
-    gannet::cli::AddCommand(app, "doctor").footer("Example:\n  gannet doctor")->callback([] {
-      gannet::cli::Doctor(gannet::internal::ExamineLibTorch());
-    });
+    gannet::cli::AddDoctor(app);
   });
 }

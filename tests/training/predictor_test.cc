@@ -75,7 +75,7 @@ TEST(Predictor, GivesAnOwnModelsOutputsLayerByLayerOrThroughItsQuery) {
 TEST(Predictor, FollowsOnlyTheEdgeTypesOfTheQuery) {
   const fs::path folder = NewPath();
   GraphBuilder builder(folder,
-                       {.rules = {.undirected = true}, .node_features = {{.name = "features"}}});
+                       {.node_features = {{.name = "features"}}, .rules = {.undirected = true}});
   for (NodeId node = 0; node < 12; ++node) {
     const std::vector x{static_cast<float>(node * node % 7)};
     const std::array values{FeatureValue::Numbers(0, x)};

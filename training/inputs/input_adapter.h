@@ -43,8 +43,9 @@ class Rescaler {
 
 class InputAdapter {
  public:
-  // Leaves the numbers as they are.
-  explicit InputAdapter(FeatureForm form = FeatureForm::kAsStored) : form_(form) {}
+  // These two leave the numbers as they are.
+  InputAdapter() = default;
+  explicit InputAdapter(FeatureForm form) : form_(form) {}
   InputAdapter(const TrainConfig& config, const Graph& graph);
 
   FeatureForm form() const { return form_; }  // In which to read the node features.
@@ -54,7 +55,7 @@ class InputAdapter {
  private:
   Rescaler nodes_;
   Rescaler edges_;
-  FeatureForm form_;
+  FeatureForm form_ = FeatureForm::kAsStored;
 };
 
 }  // namespace gannet::internal
