@@ -49,8 +49,8 @@ SeenEdges StoredEdges(const Graph& graph, const Ids& sources, bool self_loops) {
   return edges;
 }
 
-// Also checks that the rows of padding, which stand for node 0, have nothing but plain loops.
-SeenEdges EdgesIn(const TensorBlock& block) {
+// Also checks that the rows of padding, after `real_rows`, have nothing but plain loops.
+SeenEdges EdgesIn(const TensorBlock& block, int64_t real_rows) {
   const Adjacency& adjacency = block.adjacency;
   const at::Tensor sources = block.ids.index_select(0, adjacency.rows());
   const at::Tensor targets = block.ids.index_select(0, adjacency.columns());
@@ -63,8 +63,9 @@ SeenEdges EdgesIn(const TensorBlock& block) {
     const SeenEdge edge{sources[i].item<NodeId>(), targets[i].item<NodeId>(),
                         types[i].item<TypeId>(),   weights[i].item<float>(),
                         created[i].item<Time>(),   removed[i].item<Time>()};
-    if (std::get<0>(edge) == 0) {
-      EXPECT_EQ(edge, SeenEdge(0, 0, -1, 1, kAlways, kNever));
+    if (adjacency.rows()[i].item<int64_t>() >= real_rows) {
+      const NodeId node = std::get<0>(edge);
+      EXPECT_EQ(edge, SeenEdge(node, node, -1, 1, kAlways, kNever));
     } else {
       edges.push_back(edge);
     }
@@ -100,8 +101,9 @@ TEST(BatchFields, EdgeColumnsReachACustomLayerWithPaddingAndSelfLoops) {
     options.edge_columns = kEveryEdgeColumn;
     const std::vector<TensorBlock> blocks = BlocksSeen(GATQuery(graph, options)(Ids{1, 4}));
     for (size_t i = 0; i < rows.size(); ++i) {
-      EXPECT_EQ(EdgesIn(blocks.at(i)), StoredEdges(graph, rows[i], false));
-      EXPECT_EQ(EdgesIn(blocks.at(i).WithSelfLoops()), StoredEdges(graph, rows[i], true));
+      EXPECT_EQ(EdgesIn(blocks.at(i), std::ssize(rows[i])), StoredEdges(graph, rows[i], false));
+      EXPECT_EQ(EdgesIn(blocks.at(i).WithSelfLoops(), std::ssize(rows[i])),
+                StoredEdges(graph, rows[i], true));
     }
   }
 }
@@ -114,10 +116,10 @@ TEST(BatchFields, NodeTimesReachACustomLayer) {
   const TensorBlock block = BlocksSeen(query(Ids{1, 2}, {}, {times})).back().WithSelfLoops();
   EXPECT_TRUE(block.ids.equal(at::tensor({1, 2, 2, 4, 4, 0}, at::kLong)));
   EXPECT_TRUE(block.times.equal(at::tensor({10, 99, 10, 99, 10, 0}, at::kLong)));
-  EXPECT_THAT(EdgesIn(block), ElementsAre(SeenEdge(1, 2, 1, 2.5F, 5, kBeyondDoubles),
-                                          SeenEdge(1, 1, -1, 1, kAlways, kNever),
-                                          SeenEdge(2, 4, 7, 4.5F, kAlways, kNever),
-                                          SeenEdge(2, 2, -1, 1, kAlways, kNever)));
+  EXPECT_THAT(EdgesIn(block, 2), ElementsAre(SeenEdge(1, 2, 1, 2.5F, 5, kBeyondDoubles),
+                                             SeenEdge(1, 1, -1, 1, kAlways, kNever),
+                                             SeenEdge(2, 4, 7, 4.5F, kAlways, kNever),
+                                             SeenEdge(2, 2, -1, 1, kAlways, kNever)));
 }
 
 TEST(BatchFields, AColumnIsDefinedIfItWasAskedForEvenWithoutEdges) {
