@@ -75,7 +75,8 @@ Graph Hills() {
 FitResult TrainToy(const Graph& graph, const Workers& workers, const fs::path& run) {
   internal::TrainConfig config = internal::Recipe(
       "small", "sage", graph, std::make_shared<ToyRegression>(graph.NodeFeatureInfo("height")));
-  config.epochs = 60;
+  config.epochs = 100;
+  config.dropout = 0;
   return internal::Train(graph, config, workers, {.run = {.folder = run}});
 }
 

@@ -27,6 +27,7 @@ std::optional<TrainConfig> ResumedConfig(const std::filesystem::path& folder, co
 }
 
 TrainConfig FreshConfig(const Json& chosen, const Graph& graph) {
+  graph.NodeFeatureInfo("features");  // A graph without them is refused for that first.
   const TrainConfig initial = InitialConfig();
   return Recipe(chosen.value("recipe", initial.recipe), chosen.value("model", initial.model), graph,
                 NewTask(chosen.value("task", initial.task_name), graph));
