@@ -33,6 +33,7 @@ struct Score {
 
   // Any metric, or "loss", by its name.
   std::optional<double> Get(const std::string& name) const;
+  // A metric that is not finite stays without a value, so that it never picks an epoch.
   void Set(const std::string& name, double value);
   // Every metric that has a value, and then the loss.
   std::vector<std::pair<std::string, double>> All() const;

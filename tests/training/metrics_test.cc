@@ -82,5 +82,16 @@ TEST(EarlyStopping, FollowsTheDirectionOfTheDecidingMetric) {
   }
 }
 
+TEST(EarlyStopping, FollowsTheLossWhereTheDecidingMetricIsUndefined) {
+  internal::EarlyStopping stopping({.metrics = {{"m", "m"}}, .deciding = {"m"}});
+  Progress progress;
+  std::vector<bool> best;
+  for (const double loss : {2, 1, 3}) {
+    progress.epochs.emplace_back().validation.emplace(Score{.loss = loss}).Set("m", NAN);
+    best.push_back(stopping.Follow(progress));
+  }
+  EXPECT_THAT(best, ElementsAre(true, true, false));
+}
+
 }  // namespace
 }  // namespace gannet::test

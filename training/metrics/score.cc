@@ -1,6 +1,7 @@
 #include "gannet/score.h"
 
 #include <array>
+#include <cmath>
 
 namespace gannet {
 namespace {
@@ -24,6 +25,7 @@ void Score::Set(const std::string& name, double value) {
     loss = value;
     return;
   }
+  if (!std::isfinite(value)) return;
   for (const auto& [known, field] : kScoreFields) {
     if (known != name) continue;
     this->*field = value;

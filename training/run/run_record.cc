@@ -55,8 +55,7 @@ Progress DecodeProgress(const Json& json) {
       const Json& figures = entry["val"];
       Score score{.loss = figures.at("loss"), .count = figures.at("count")};
       for (const auto& [name, value] : figures.items()) {
-        // JSON holds a metric that was not finite as null.
-        if (name != "count" && !value.is_null()) score.Set(name, value);
+        if (name != "count") score.Set(name, value);
       }
       epoch.validation = score;
     }
