@@ -3,6 +3,7 @@
 #include <ATen/ops/cat.h>
 #include <ATen/ops/full.h>
 
+#include <ATen/TensorOperators.h>
 #include "base/fail.h"
 #include "client/batch_fields.h"
 #include "ops/adjacency_state.h"

@@ -73,12 +73,12 @@ struct FlagAdder {
 
   CLI::App& command;
   const internal::Setting& setting;
-  Json& chosen;
+  Json::object_t& chosen;
 };
 
 }  // namespace
 
-void AddSettings(CLI::App& command, Json& chosen) {
+void AddSettings(CLI::App& command, Json::object_t& chosen) {
   for (const internal::Setting& setting : internal::SettingsTable()) {
     if (setting.help != nullptr) std::visit(FlagAdder{command, setting, chosen}, setting.kind);
   }

@@ -17,7 +17,7 @@ struct TrainFlags {
   std::vector<std::string> command;  // All that the program was given, for its workers.
   GraphArgument graph;
   std::string run;
-  internal::Json settings = internal::Json::object();  // Those that were given, by their keys.
+  internal::Json::object_t settings;  // Those that were given, by their keys.
   PredictionFiles files;
   std::string device = "cpu";
   std::string backend;

@@ -23,6 +23,7 @@ struct Examples {
   // all its randomness from the key, which is the same for every worker's share of a step.
   std::function<Item(std::span<const int64_t> positions, const RandomKey& key)> query;
   // Where they come from. Fit and Evaluate refuse workers, and Fit a checkpoint, of other content.
+  // NOLINTNEXTLINE(readability-redundant-member-init): lets callers leave it out under -Wextra.
   std::optional<Graph> graph = {};
 };
 

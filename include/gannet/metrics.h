@@ -23,8 +23,8 @@ struct ExactSum {
   void Add(const ExactSum& other);
   double value() const;
 
-  std::map<int, int64_t> multiples;  // Of powers of two, by exponent.
-  double not_finite = 0;             // The sum of the terms that are infinite or NaN.
+  std::map<int, int64_t, std::greater<>> multiples;  // Of powers of two, by exponent.
+  double not_finite = 0;  // The sum of the terms that are infinite or NaN.
 };
 
 // What a MetricSet keeps of the examples, under names of its own choice.

@@ -13,7 +13,7 @@ namespace gannet {
 struct NumberList {
   std::vector<float> values;
   std::string prefix;
-  std::span<const std::string> names = {};  // Borrowed.
+  std::span<const std::string> names;  // Borrowed.
 };
 
 // A list of strings is an array in JSON, and one cell with semicolons between them in CSV.

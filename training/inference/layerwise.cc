@@ -136,6 +136,7 @@ class LayerwisePass {
 
   void Run() {
     std::vector<Nodes> targets;
+    targets.reserve(options_.splits.size());
     for (const std::string& split : options_.splits)
       targets.push_back(options_.nodes ? *options_.nodes : List(split));
     if (std::ranges::all_of(targets, &Nodes::empty)) return;

@@ -9,6 +9,8 @@
 #include "graph_engine/query/engine.h"
 #include "graph_engine/query/split_reader.h"
 #include "graph_engine/store/format.h"
+#include "training/run/run_folder.h"
+#include "training/run/safetensors.h"
 #include "training/tasks/labelled_nodes.h"
 
 namespace gannet::internal {

@@ -28,11 +28,11 @@ void ExactSum::Add(const ExactSum& other) {
 
 // From the largest power down, so that large terms cancel before the small ones are added.
 double ExactSum::value() const {
-  long double sum = not_finite;
-  for (auto power = multiples.rbegin(); power != multiples.rend(); ++power) {
-    sum += std::ldexp(static_cast<long double>(power->second), power->first);
+  double sum = not_finite;
+  for (const auto& [exponent, multiple] : multiples) {
+    sum += std::ldexp(static_cast<double>(multiple), exponent);
   }
-  return static_cast<double>(sum);
+  return sum;
 }
 
 }  // namespace gannet

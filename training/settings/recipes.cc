@@ -113,7 +113,7 @@ void ApplyRecipe(const std::string& name, TrainConfig& config) {
   recipe->apply(config);
 }
 
-TrainConfig Recipe(std::string name, const std::string& model, const Graph& graph,
+TrainConfig Recipe(const std::string& name, const std::string& model, const Graph& graph,
                    std::shared_ptr<const Task> task) {
   TrainConfig config = InitialConfig();
   config.model = model;
@@ -122,7 +122,7 @@ TrainConfig Recipe(std::string name, const std::string& model, const Graph& grap
   config.task_name = config.task->name();
   config.label = config.task->target();
   config.edge_direction = EdgeDirection(graph);
-  ApplyRecipe(name.empty() ? SuitableRecipe(graph, config) : std::move(name), config);
+  ApplyRecipe(name.empty() ? SuitableRecipe(graph, config) : name, config);
   config.train_split = TrainingSplit(graph, config);
   // Without validation, nothing would stop it early.
   if (config.TrainsOnAllNodes() || !HasLabels(graph, *config.task, "val")) {

@@ -12,7 +12,7 @@ void ApplyRecipe(const std::string& name, TrainConfig& config);
 
 // The settings for a task on this graph's "features". Without a name, the recipe that suits the
 // graph. Without a task, the default one on the graph's "label".
-TrainConfig Recipe(std::string name, const std::string& model, const Graph& graph,
+TrainConfig Recipe(const std::string& name, const std::string& model, const Graph& graph,
                    std::shared_ptr<const Task> task = nullptr);
 
 }  // namespace gannet::internal
