@@ -13,8 +13,7 @@ void RequireRoom(const TrainConfig& config);
 Gnn NewModel(const TrainConfig& config, at::Device device);
 Gnn LoadModel(const SavedRun& run, at::Device device);
 
-// The model as InferByLayer runs it on this graph. It throws if the graph lacks the model's
-// columns.
+// The model in the form that ByLayer runs on this graph. Throws if the graph lacks its columns.
 LayeredModel LayersOn(const Graph& graph, const TrainConfig& config, const Gnn& model,
                       at::Device device);
 
