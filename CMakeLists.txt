@@ -5,7 +5,7 @@ option(GANNET_NN "Build the parts that need LibTorch: operators, models and trai
 option(GANNET_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(GANNET_PYTHON_MODULE "Build the Python package, which needs pybind11 3" OFF)
 option(GANNET_FUZZ "Link the fuzz targets with libFuzzer, which needs Clang" OFF)
-option(GANNET_UNITY "Compile each library as one file, which halves a first build" ON)
+option(GANNET_UNITY "Compile each target as one file, which halves a first build" ON)
 option(GANNET_WERROR "Treat compiler warnings as errors" OFF)
 
 # A project that fetches Gannet and sets no build type should not get a slow one.

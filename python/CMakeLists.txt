@@ -7,6 +7,7 @@ pybind11_add_module(gannet_python MODULE NO_EXTRAS
   src/batches.cc src/builder.cc src/graph.cc src/module.cc)
 target_link_libraries(gannet_python PRIVATE
   gannet_client gannet_datasets gannet_server gannet_options)
+gannet_unity(gannet_python)
 target_compile_definitions(gannet_python PRIVATE GANNET_VERSION="${PROJECT_VERSION}")
 # The work is done in the libraries. These files are mostly templates, and slow to optimise.
 target_compile_options(gannet_python PRIVATE -O1)

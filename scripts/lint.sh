@@ -15,6 +15,8 @@ lint() {
   "$venv/bin/mypy"
   local sources=('*.cc')
   if [[ $cuda == OFF ]]; then sources+=(':!:*/cuda/*'); fi
+  # Huge pages take a fifth off the time for a file that includes LibTorch.
+  export GLIBC_TUNABLES=glibc.malloc.hugetlb=1
   if (($# > 0)); then printf '%s\0' "$@"; else project_files "${sources[@]}"; fi |
     xargs -0 -n 1 -P "$jobs" clang-tidy-22 -p build/plain --quiet --extra-arg=-fno-caret-diagnostics \
       --extra-arg=-Wno-ignored-optimization-argument

@@ -15,6 +15,7 @@ function(gannet_test name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE gannet_test_support gannet_options ${ARG_LIBRARIES})
+  gannet_unity(${name})
   add_dependencies(${name} gannet)
   # Tests run side by side, so LibTorch's idle threads must sleep rather than spin.
   gtest_discover_tests(${name} DISCOVERY_TIMEOUT 120 PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)

@@ -10,8 +10,6 @@
 namespace gannet::test {
 namespace {
 
-const char* const kShard = "shard-0000.gannet";
-
 struct stat StatusOf(const fs::path& path) {
   struct stat status{};
   EXPECT_EQ(stat(path.c_str(), &status), 0) << path;

@@ -15,8 +15,6 @@ using internal::FileHeader;
 using internal::FileWriter;
 using internal::SectionKind;
 
-const char* const kShard = "shard-0000.gannet";
-
 void Flip(const fs::path& file, size_t at) {
   std::string bytes = Read(file);
   bytes[at] = static_cast<char>(bytes[at] ^ (1 << at % 8));

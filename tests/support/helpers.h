@@ -23,6 +23,9 @@ using testing::ElementsAreArray;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
+// The file of a stored graph's first shard.
+inline constexpr const char* kShard = "shard-0000.gannet";
+
 // A new path in a folder that is removed when the test program ends.
 fs::path NewPath();
 
