@@ -20,6 +20,8 @@ enum class Scope : uint8_t { kNode, kEdge };
 
 inline constexpr EnumNames<Scope, 2> kScopeNames{{"node", "edge"}};
 inline constexpr EnumNames<FeatureKind, 3> kFeatureKindNames{{"dense", "sparse", "string"}};
+inline constexpr EnumNames<ColumnKind, 6> kColumnKindNames{
+    {"number", "vector", "category", "set", "time", "text"}};
 
 // Names, types and weights are fetched like features, by these numbers.
 inline constexpr int kNameFeature = -1;

@@ -131,6 +131,14 @@ void AddTextFlags(CLI::App& command, ImportOptions& options) {
         text.skip_lines = std::stoll(given);
       },
       "How many lines come before the header or the data");
+  AddTextFlag(
+      command, "--encoding", options,
+      [](TextOptions& text, const std::string& value) { text.encoding = value; },
+      "The encoding, such as windows-1252 (default: UTF-8, or what a byte order mark says)");
+  command
+      .add_option("--time-format", options.time_format,
+                  "How dates are written, in strptime's codes, such as %d/%m/%Y")
+      ->type_name("FORMAT");
 }
 
 void AddColumnFlags(CLI::App& command, ImportOptions& options) {
@@ -191,6 +199,8 @@ void AddNodeFlags(CLI::App& command, ImportOptions& options) {
   AddChoice<bool>(command, "--missing-values", options.zero_missing_values,
                   {{"error", false}, {"zero", true}},
                   "What to do with a feature that is empty or NaN (default: error)");
+  AddChoice(command, "--sparse-features", options.sparse_features, internal::kSparseFormNames,
+            "How --features lists the values that are not zero (default: detect)");
   AddChoice(command, "--normalize", options.normalize, internal::kNormalizeNames,
             "Scale each row of features to a sum of 1, or standardise each column");
   AddChoice<DType>(command, "--feature-dtype", options.feature_dtype,

@@ -33,6 +33,11 @@ inline constexpr EnumNames<Normalize, 3> kNormalizeNames{{"none", "row", "column
 enum class MatchRows : uint8_t { kDetect, kOrder, kId };
 inline constexpr EnumNames<MatchRows, 3> kMatchRowsNames{{"detect", "order", "id"}};
 
+// How a table lists the values of sparse features that are not zero.
+enum class SparseForm : uint8_t { kDetect, kNone, kTriplets, kIndexLists, kJson };
+inline constexpr EnumNames<SparseForm, 5> kSparseFormNames{
+    {"detect", "none", "triplets", "index-lists", "json"}};
+
 // What a column is used for. The names are the flags that choose one.
 enum class Role : uint8_t {
   kSource,
@@ -85,6 +90,7 @@ struct TextOptions {
   std::optional<std::string> comments;  // The characters that start a comment line.
   std::optional<int64_t> skip_lines;
   Decimal decimal = Decimal::kDetect;
+  std::string encoding;  // Empty for UTF-8, or what a byte order mark declares.
 };
 
 struct DeepGnnOptions {
@@ -109,6 +115,8 @@ struct ImportOptions {
   bool zero_missing_values = false;
   MatchRows match_rows = MatchRows::kDetect;
   std::optional<bool> edges_in_rows;  // Whether a 2 x 2 array is (E, 2).
+  SparseForm sparse_features = SparseForm::kDetect;
+  std::string time_format;  // As strptime takes it. Empty to detect it.
   DeepGnnOptions deepgnn;
 
   std::optional<std::vector<std::string>> missing_labels;

@@ -12,10 +12,21 @@ namespace gannet {
 // How a feature is stored. Dense and sparse ones can each be read in either form.
 enum class FeatureKind : uint8_t { kDense, kSparse, kString };
 
+// What the values of a column mean.
+enum class ColumnKind : uint8_t {
+  kNumber,
+  kVector,
+  kCategory,
+  kSet,   // Of categories, as one string with | between them. \\ and \| stand for \ and |.
+  kTime,  // An int64, which is kAlways where it is missing.
+  kText,
+};
+
 // A column of the table that a feature came from. A column of vectors is wider than 1.
 struct ColumnInfo {
   std::string name;
   int64_t width = 1;
+  ColumnKind kind = width == 1 ? ColumnKind::kNumber : ColumnKind::kVector;
 
   bool operator==(const ColumnInfo&) const = default;
 };
@@ -37,8 +48,23 @@ struct FeatureInfo {
   // Empty, or the columns that lie side by side in a row. A run finds them by name in another
   // graph.
   std::vector<ColumnInfo> columns;
+  // Some numbers may be missing. Those are NaN, as is a dense row that was not given. For floats.
+  bool missing = false;
+  // It is kept to be looked up, and is no input to a model: an identifier, or a copy of the label.
+  bool withheld = false;
+  // Empty, or the types of the nodes or edges that have it, ascending. It takes no space for those
+  // before the first and after the last of them.
+  std::vector<TypeId> types;
 
   bool operator==(const FeatureInfo&) const = default;
+};
+
+// The node types that the edges of one type join. In an undirected graph they run both ways.
+struct EdgeEnds {
+  TypeId source = 0;
+  TypeId target = 0;
+
+  bool operator==(const EdgeEnds&) const = default;
 };
 
 struct GraphInfo {
@@ -57,6 +83,9 @@ struct GraphInfo {
   std::map<std::string, int64_t> splits;     // Sizes, by name: usually "train", "val" and "test".
   std::vector<std::string> node_type_names;  // By TypeId; empty where types are only numbers.
   std::vector<std::string> edge_type_names;
+  std::vector<EdgeEnds> edge_type_ends;  // By TypeId; empty unless the relations were declared.
+  // The number of edges in each split, by name. An edge's split is its feature "split".
+  std::map<std::string, int64_t> edge_splits;
 };
 
 }  // namespace gannet

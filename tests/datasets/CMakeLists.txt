@@ -1,7 +1,5 @@
-gannet_test(datasets_tests
-  SOURCES arrays_test.cc datasets_test.cc deepgnn_test.cc import_test.cc tables_test.cc
-    toy_format_test.cc
-  LIBRARIES absl::function_ref LibArchive::LibArchive)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cc)
+gannet_test(datasets_tests SOURCES ${sources} LIBRARIES absl::function_ref LibArchive::LibArchive)
 
 # One object serves them all, and takes its format from the program's name.
 add_library(import_fuzzer OBJECT fuzz.cc)

@@ -50,17 +50,16 @@ Inputs InputsFrom(const std::string& bytes) {
   const std::vector<std::string> parts = absl::StrSplit(bytes, Fuzzes("table") ? "\f" : kNextFile);
   if (Fuzzes("table") && parts.size() > 1) {
     const std::array kinds{TableKind::kNodes, TableKind::kEdges, TableKind::kLabels,
-                           TableKind::kFeatures, TableKind::kEdges};
+                           TableKind::kFeatures};
     for (size_t i = 0; i < std::min(parts.size(), kinds.size()); ++i) {
       if (!parts[i].empty() || i == 1)
-        inputs.tables[static_cast<int>(kinds[i])].push_back(file("table", parts[i]));
+        inputs.tables.push_back({kinds[i], {file("table", parts[i])}});
     }
   } else if (Fuzzes("numpy") || Fuzzes("planetoid")) {
     for (size_t i = 0; i + 1 < parts.size(); i += 2)
       inputs.files.push_back(file(parts[i], parts[i + 1]));
   }
-  if (inputs.files.empty() && inputs.tables[0].empty())
-    inputs.files.push_back(file("input", bytes));
+  if (inputs.files.empty() && inputs.tables.empty()) inputs.files.push_back(file("input", bytes));
   return inputs;
 }
 

@@ -20,6 +20,7 @@ namespace {
 
 EdgeRules RulesFor(const Conventions& conventions, EdgeRules rules) {
   if (conventions.merge_repeats && rules.merge == Merge::kNone) rules.merge = Merge::kFirst;
+  rules.undirected |= conventions.undirected;
   return rules;
 }
 

@@ -32,6 +32,15 @@ InputFile OnlyFile(const FileList& files, std::string_view what, const InputFile
   return OnlyFile(files);
 }
 
+FileList DataFiles(const FileList& files) {
+  if (files.size() == 1) return files;
+  return FilesWhere(files, [](const InputFile& file) {
+    const std::string leaf = file.Leaf();
+    return !leaf.starts_with("readme") && !leaf.starts_with("license") &&
+           !leaf.starts_with("meta.") && !leaf.ends_with(".md");
+  });
+}
+
 FileList ExpandArchives(const FileList& files, Unpacker& unpacker) {
   FileList all;
   for (const InputFile& file : files) {

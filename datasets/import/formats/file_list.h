@@ -20,6 +20,9 @@ InputFile OnlyFile(const FileList& files);
 // The same for a list that may be empty, which is refused too: `beside` needs `what` beside it.
 InputFile OnlyFile(const FileList& files, std::string_view what, const InputFile& beside);
 
+// Leaves out files such as a README, unless there is only one file.
+FileList DataFiles(const FileList& files);
+
 // The files, with each archive replaced by its members.
 FileList ExpandArchives(const FileList& files, Unpacker& unpacker);
 

@@ -4,21 +4,12 @@
 #include "datasets/import/formats/csv/csv_table.h"
 #include "datasets/import/formats/dataset_layouts.h"
 #include "datasets/import/formats/deepgnn/deepgnn.h"
+#include "datasets/import/formats/given_tables.h"
 #include "datasets/import/formats/numpy/npz_graph.h"
 #include "datasets/import/formats/table_folder.h"
 
 namespace gannet::internal {
 namespace {
-
-// Leaves out files such as a README, unless there is only one file.
-FileList DataFiles(const FileList& files) {
-  if (files.size() == 1) return files;
-  return FilesWhere(files, [](const InputFile& file) {
-    const std::string leaf = file.Leaf();
-    return !leaf.starts_with("readme") && !leaf.starts_with("license") &&
-           !leaf.starts_with("meta.") && !leaf.ends_with(".md");
-  });
-}
 
 // A Planetoid or LINQS dataset may share its folder, so one of its files, or their stem, picks it.
 FileList WithSiblings(const std::filesystem::path& path, Unpacker& unpacker) {
@@ -39,9 +30,7 @@ FileList WithSiblings(const std::filesystem::path& path, Unpacker& unpacker) {
 }
 
 void ReadEdgeList(const FileList& parts, TableLoader& loader) {
-  TableFiles tables;
-  tables[static_cast<int>(TableKind::kEdges)] = parts;
-  ReadTables(tables, loader);
+  ReadTables({{TableKind::kEdges, parts}}, loader);
 }
 
 void ReadSelfDescribing(const FileList& files, TableLoader& loader) {
@@ -75,14 +64,8 @@ Inputs ListInputs(const ImportOptions& options, Unpacker& unpacker) {
   Inputs inputs;
   if (!options.path.empty()) inputs.files = WithSiblings(options.path, unpacker);
   if (inputs.files.size() == 1) inputs.files = ExpandArchives(inputs.files, unpacker);
-  for (size_t kind = 0; kind < inputs.tables.size(); ++kind) {
-    FileList& parts = inputs.tables[kind];
-    for (const std::filesystem::path& path : options.tables[kind]) {
-      const FileList files = DataFiles(ExpandArchives(unpacker.List(path), unpacker));
-      parts.insert(parts.end(), files.begin(), files.end());
-      Require(!parts.empty(), path, " has no data");
-    }
-  }
+  for (InputFile& file : inputs.files) file.encoding = options.text[0].encoding;
+  inputs.tables = ListGivenTables(options, unpacker);
   return inputs;
 }
 

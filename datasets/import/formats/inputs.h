@@ -7,7 +7,7 @@ namespace gannet::internal {
 // What the options name: files that describe themselves, or else tables.
 struct Inputs {
   FileList files;
-  TableFiles tables;
+  GivenTables tables;
 };
 
 Inputs ListInputs(const ImportOptions& options, Unpacker& unpacker);

@@ -45,7 +45,7 @@ bool HasEdgeFile(const FileList& files) {
 
 void ReadTableFolder(const FileList& files, TableLoader& loader) {
   constexpr size_t kMostListed = 8;
-  TableFiles tables;
+  std::array<FileList, 4> tables;  // By TableKind.
   std::vector<std::string> names;
   std::vector<std::string> unread;
   for (const InputFile& file : files) {
@@ -59,7 +59,11 @@ void ReadTableFolder(const FileList& files, TableLoader& loader) {
   Require(HasEdgeFile(files) && std::ranges::all_of(tables, ArePartsOfOneTable),
           "cannot tell what ", Join(names), files.size() > names.size() ? " and others" : "",
           " are; name them with --edges, --nodes, --features and --labels");
-  ReadTables(tables, loader);
+  GivenTables given;
+  for (size_t kind = 0; kind < tables.size(); ++kind) {
+    if (!tables[kind].empty()) given.push_back({static_cast<TableKind>(kind), tables[kind]});
+  }
+  ReadTables(given, loader);
   if (!unread.empty()) loader.context().summary.Say("ignored", Join(unread));
 }
 

@@ -1,9 +1,22 @@
 #include "datasets/import/formats/table_formats.h"
 
+#include <algorithm>
+
 #include "datasets/import/formats/csv/csv_table.h"
 #include "datasets/import/formats/numpy/array_tables.h"
 
 namespace gannet::internal {
+namespace {
+
+TextOptions Outranking(TextOptions flags, const TextOptions& declared) {
+  if (!flags.separator) flags.separator = declared.separator;
+  if (!flags.header) flags.header = declared.header;
+  if (!flags.comments) flags.comments = declared.comments;
+  if (!flags.skip_lines) flags.skip_lines = declared.skip_lines;
+  return flags;
+}
+
+}  // namespace
 
 const TableFormat& TableFormatOf(const InputFile& file, const ImportContext& context) {
   std::vector<const TableFormat*> formats = context.options.table_formats;
@@ -14,22 +27,31 @@ const TableFormat& TableFormatOf(const InputFile& file, const ImportContext& con
   return kCsvFormat;
 }
 
-void ReadTables(const TableFiles& tables, TableLoader& loader) {
+void ReadTables(const GivenTables& tables, TableLoader& loader) {
   const ImportOptions& options = loader.context().options;
-  const auto given = [&](TableKind kind) { return !tables[static_cast<int>(kind)].empty(); };
-  const TableKind with_features =
-      given(TableKind::kFeatures) ? TableKind::kFeatures : TableKind::kNodes;
-  for (const TableKind kind :
-       {TableKind::kNodes, TableKind::kFeatures, TableKind::kLabels, TableKind::kEdges}) {
-    if (!given(kind)) continue;
+  GivenTables ordered = tables;
+  std::ranges::stable_sort(ordered, {}, [](const GivenTable& table) {
+    return std::pair(table.kind == TableKind::kEdges, table.kind);
+  });
+  for (const GivenTable& table : ordered) {
+    const auto given = [&](TableKind kind) {
+      return std::ranges::any_of(tables, [&](const GivenTable& other) {
+        return other.kind == kind && other.node_type == table.node_type;
+      });
+    };
+    const TableKind with_features =
+        given(TableKind::kFeatures) ? TableKind::kFeatures : TableKind::kNodes;
     const bool labels_elsewhere =
         given(TableKind::kLabels) || loader.graph().NodesHave(FeatureUse::kLabel);
-    const TableRequest request{.kind = kind,
-                               .files = tables[static_cast<int>(kind)],
-                               .text = options.text[static_cast<int>(kind)],
-                               .choices = options.columns,
-                               .has_labels = kind == TableKind::kLabels || !labels_elsewhere,
-                               .has_features = kind == with_features};
+    TableRequest request{.kind = table.kind,
+                         .files = table.files,
+                         .text = Outranking(options.text[static_cast<int>(table.kind)], table.text),
+                         .choices = options.columns,
+                         .has_labels = table.kind == TableKind::kLabels || !labels_elsewhere,
+                         .has_features = table.kind == with_features,
+                         .node_type = table.node_type,
+                         .relation = table.relation};
+    request.choices.insert(table.choices.begin(), table.choices.end());
     loader.Load(TableFormatOf(request.files[0], loader.context()), request);
   }
 }

@@ -20,8 +20,9 @@ struct Bytes {
 
 // A file on disk, or one that came out of an archive or a pipe.
 struct InputFile {
-  std::string name;  // For messages; for a file on disk, its path.
-  Bytes bytes;       // Without an owner, the file is on disk.
+  std::string name;      // For messages; for a file on disk, its path.
+  Bytes bytes;           // Without an owner, the file is on disk.
+  std::string encoding;  // As in TextOptions.
 
   Bytes Load() const;
   // The last part of the name, in lower case and without an ending such as ".gz".

@@ -17,6 +17,7 @@ namespace gannet::internal {
 // What a format settles about the whole graph.
 struct Conventions {
   bool rows_in_order = false;      // As with --match-rows order.
+  bool undirected = false;         // As with --undirected.
   bool merge_repeats = false;      // As with --merge first, unless --merge is given.
   bool numbered_features = false;  // DeepGNN's flags choose the input and the label.
 };

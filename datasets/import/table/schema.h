@@ -12,7 +12,8 @@ namespace gannet::internal {
 
 inline constexpr size_t kMaxColumns = size_t{1} << 20;
 
-enum class ValueKind : uint8_t { kMissing, kInteger, kNumber, kBoolean, kList, kDate, kText };
+// A kList has numbers, equally many in each row. A kSet has any number of categories.
+enum class ValueKind : uint8_t { kMissing, kInteger, kNumber, kBoolean, kList, kDate, kSet, kText };
 
 // What a column holds. A format either declares it, or infers it from a sample of the rows.
 struct ColumnType {
@@ -43,6 +44,17 @@ struct Field {
   ColumnType type;
   std::optional<Role> role;          // See Schema::declares_roles.
   std::vector<std::string> classes;  // The names of the classes that its numbers stand for.
+  std::optional<ColumnKind> kind;    // If the file declares it, as a dictionary does categories.
+};
+
+// What an edge table joins: the types of its sources and of its targets. Each type has ids of its
+// own.
+struct Relation {
+  std::string source;
+  std::string name;
+  std::string target;
+
+  bool operator==(const Relation&) const = default;
 };
 
 struct Schema {
@@ -62,6 +74,9 @@ struct Schema {
   bool written_as_text = false;
   // The format has given every field its role, and the flags for columns do not apply.
   bool declares_roles = false;
+  // What a file says of its edges. A relation in the request outranks this one.
+  std::optional<Relation> relation;
+  bool undirected = false;      // Each row stands for its reverse too.
   std::optional<int64_t> line;  // Of the header or the first row, in a text file.
 };
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "base/fail.h"
@@ -39,6 +40,8 @@ class TableColumn {
   virtual std::optional<Time> AsTime(size_t row) = 0;
   // For a field of the kind kList.
   virtual List AsList(size_t row) = 0;
+  // For a field of the kind kSet: the categories, of which a missing value has none.
+  virtual std::span<const std::string_view> AsSet(size_t /*row*/) { return {}; }
   // The row's numbers in their own dtype, dense or sparse. Nothing if they are written as text.
   virtual std::optional<FeatureValue> AsArray(size_t /*row*/) { return std::nullopt; }
 };

@@ -74,8 +74,10 @@ struct TableRequest {
   ColumnChoices choices;
   bool has_labels = true;  // False if another table has them; the next likewise.
   bool has_features = true;
-  bool for_edges = false;    // A table of features, with a row for each edge.
-  std::optional<int> split;  // Its nodes are in this one of kSplitNames.
+  bool for_edges = false;            // A table of features, with a row for each edge.
+  std::optional<int> split;          // Its nodes are in this one of kSplitNames.
+  std::string node_type;             // Of a table about nodes, if the graph's tables have types.
+  std::optional<Relation> relation;  // Likewise of an edge table.
 };
 
 // What the tables before this one have settled.
