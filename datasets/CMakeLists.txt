@@ -8,15 +8,16 @@ gannet_library(datasets
     archive_reader.cc
     catalog.cc
     citation.cc
-    class_order.cc
     cora_lines.cc
     cora_linqs.cc
     download.cc
     fetch.cc
     generate.cc
+    label_rules.cc
     pickle.cc
     planetoid.cc
     sources.cc
+    spellings.cc
     ${import_sources}
   PUBLIC gannet_graph_engine
   PRIVATE

@@ -57,7 +57,8 @@ void ReadWords(const PickleValue& matrix, std::span<const NodeId> nodes, Citatio
 }
 
 // One-hot rows.
-void ReadLabels(const PickleValue& array, std::span<const NodeId> nodes, CitationGraph& graph) {
+void ReadOneHotLabels(const PickleValue& array, std::span<const NodeId> nodes,
+                      CitationGraph& graph) {
   const auto hot = Numbers<double>(array);
   const int64_t classes = array.State()[1][1].Integer();
   if (hot.empty() || classes > std::ssize(hot) || classes < 1 ||
@@ -125,8 +126,8 @@ CitationGraph ReadPlanetoid(const std::string& name, const SourceFiles& files) {
   graph.papers.resize(std::ranges::max(graph.test) + 1);
   unpickle("allx", [&](const PickleValue& x) { ReadWords(x, others, graph); });
   unpickle("tx", [&](const PickleValue& x) { ReadWords(x, graph.test, graph); });
-  unpickle("ally", [&](const PickleValue& y) { ReadLabels(y, others, graph); });
-  unpickle("ty", [&](const PickleValue& y) { ReadLabels(y, graph.test, graph); });
+  unpickle("ally", [&](const PickleValue& y) { ReadOneHotLabels(y, others, graph); });
+  unpickle("ty", [&](const PickleValue& y) { ReadOneHotLabels(y, graph.test, graph); });
   unpickle("graph", [&](const PickleValue& lists) { ReadCitations(lists, graph); });
   return graph;
 }

@@ -1,6 +1,9 @@
 #include "graph_engine/schema.h"
 
+#include <algorithm>
 #include <charconv>
+#include <cstring>
+#include <limits>
 #include <set>
 #include <string>
 
@@ -21,6 +24,20 @@ void CheckColumns(const FeatureInfo& feature) {
           " wide together");
 }
 
+void CheckMissingAndTypes(const FeatureInfo& feature) {
+  const bool floats = feature.kind != FeatureKind::kString && feature.dtype >= DType::kFloat16;
+  Require(!feature.missing || floats, "feature ", Quoted(feature.name),
+          " has missing numbers, so it must hold floats");
+  Require(!HoldsTimes(feature) || (feature.kind == FeatureKind::kDense && feature.width == 1 &&
+                                   feature.dtype == DType::kInt64),
+          "feature ", Quoted(feature.name), " is a time, so it must be one dense int64");
+  TypeId previous = -1;
+  for (const TypeId type : feature.types) {
+    RequireInRange("the next type of a feature", type, previous + 1, kMaxTypeId);
+    previous = type;
+  }
+}
+
 void CheckFeature(const FeatureInfo& feature) {
   const std::string what = Text("the width of feature \"", feature.name, "\"");
   if (feature.kind == FeatureKind::kDense) {
@@ -29,6 +46,7 @@ void CheckFeature(const FeatureInfo& feature) {
     RequireInRange(what.c_str(), feature.width, 1, INT64_MAX);
   }
   CheckColumns(feature);
+  CheckMissingAndTypes(feature);
   const int64_t scaled = feature.scaling == "column" ? feature.width : 0;
   Require(
       std::ssize(feature.column_offsets) == scaled && std::ssize(feature.column_factors) == scaled,
@@ -38,6 +56,22 @@ void CheckFeature(const FeatureInfo& feature) {
               (feature.width == 1 || feature.width == std::ssize(feature.classes)),
           "feature \"", feature.name,
           "\" has classes, so it must be one dense signed integer, or one for each class");
+}
+
+// Such as "; age (number), colour (vector of 3)", or ", category" if the feature is its one column.
+std::string DescribeColumns(const FeatureInfo& feature) {
+  constexpr size_t kMostListed = 12;
+  const std::vector<ColumnInfo>& columns = feature.columns;
+  if (columns.size() == 1 && feature.name.ends_with(columns[0].name)) {
+    return Text(", ", kColumnKindNames[columns[0].kind]);
+  }
+  std::vector<std::string> listed;
+  for (const ColumnInfo& column : std::span(columns).first(std::min(columns.size(), kMostListed))) {
+    listed.push_back(Text(Printable(column.name), " (", kColumnKindNames[column.kind],
+                          column.width > 1 ? Text(" of ", column.width) : "", ")"));
+  }
+  if (columns.size() > kMostListed) listed.push_back(Text(columns.size() - kMostListed, " more"));
+  return "; " + Join(listed);
 }
 
 }  // namespace
@@ -68,6 +102,14 @@ const FeatureInfo& NameFeature() {
   return kName;
 }
 
+bool IsForType(const FeatureInfo& feature, TypeId type) {
+  return feature.types.empty() || std::ranges::binary_search(feature.types, type);
+}
+
+bool HoldsTimes(const FeatureInfo& feature) {
+  return feature.columns.size() == 1 && feature.columns[0].kind == ColumnKind::kTime;
+}
+
 std::string DescribeFeature(const FeatureInfo& feature) {
   std::string text = Text(Printable(feature.name), ": ", kFeatureKindNames[feature.kind]);
   if (feature.kind != FeatureKind::kString)
@@ -75,6 +117,9 @@ std::string DescribeFeature(const FeatureInfo& feature) {
   if (feature.temporal) text += ", temporal";
   if (!feature.scaling.empty()) text += Text(", scaling: ", Printable(feature.scaling));
   if (!feature.classes.empty()) text += Text(", ", feature.classes.size(), " classes");
+  if (!feature.columns.empty()) text += DescribeColumns(feature);
+  if (feature.missing) text += ", with missing values";
+  if (feature.withheld) text += ", not an input";
   return text;
 }
 
@@ -118,6 +163,12 @@ Array<std::byte> MissingRow(const FeatureInfo& feature) {
   // All bits set is -1 in every signed integer type.
   const std::byte fill = feature.classes.empty() ? std::byte{0} : std::byte{0xff};
   Array<std::byte> row(feature.width * ValueBytes(feature), fill);
+  if (HoldsTimes(feature)) std::memcpy(row.data(), &kAlways, sizeof(kAlways));
+  if (feature.missing) {
+    const std::vector gaps(feature.width, std::numeric_limits<float>::quiet_NaN());
+    const Converter convert = ConverterFor(DType::kFloat32, feature.dtype);
+    convert(reinterpret_cast<const std::byte*>(gaps.data()), row.data(), feature.width);
+  }
   return row;
 }
 

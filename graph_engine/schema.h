@@ -56,6 +56,10 @@ void CheckSchema(const std::vector<FeatureInfo>& features);
 
 const std::vector<FeatureInfo>& FeaturesOf(const GraphInfo& info, Scope scope);
 const FeatureInfo& NameFeature();
+// Whether nodes or edges of this type may have the feature.
+bool IsForType(const FeatureInfo& feature, TypeId type);
+// Whether it is one column of the kind kTime.
+bool HoldsTimes(const FeatureInfo& feature);
 // Such as "features: dense, 16 x float32".
 std::string DescribeFeature(const FeatureInfo& feature);
 

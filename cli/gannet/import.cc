@@ -82,7 +82,8 @@ bool NamesGraphOrDataset(const std::filesystem::path& path) {
 void CopyGraph(const internal::ImportOptions& options) {
   internal::Require(
       options.normalize == internal::Normalize::kNone && !options.feature_dtype &&
-          options.columns.empty() && options.split_types.empty() &&
+          options.columns.empty() && options.column_kinds.empty() &&
+          options.label_kind == internal::LabelKind::kDetect && options.split_types.empty() &&
           std::ranges::all_of(options.tables, [](const auto& paths) { return paths.empty(); }),
       "a stored graph is copied as it is; only --shards, --memory and the flags for edges apply");
   internal::Reshard(GraphArgument{options.path}.Folder(), options.output, options.build);

@@ -141,6 +141,21 @@ void AddTextFlags(CLI::App& command, ImportOptions& options) {
       ->type_name("FORMAT");
 }
 
+// The columns in lists with commas. In "nodes=3,4", both are of the node table.
+Words ColumnsIn(const Words& lists) {
+  Words columns;
+  for (const std::string& list : lists) {
+    std::string table;
+    for (const auto item : std::views::split(list, ',')) {
+      const std::string column(item.begin(), item.end());
+      const size_t equals = column.find('=');
+      if (equals != std::string::npos) table = column.substr(0, equals + 1);
+      if (!column.empty()) columns.push_back(equals == std::string::npos ? table + column : column);
+    }
+  }
+  return columns;
+}
+
 void AddColumnFlags(CLI::App& command, ImportOptions& options) {
   using internal::Role;
   static const std::map<Role, const char*> kHelp{
@@ -148,27 +163,42 @@ void AddColumnFlags(CLI::App& command, ImportOptions& options) {
       {Role::kTarget, "The node that an edge ends at"},
       {Role::kWeight, "An edge's weight"},
       {Role::kType, "An edge's type"},
-      {Role::kTime, "When an edge was created"},
+      {Role::kTime, "When an edge or a node was created"},
       {Role::kRemoved, "When an edge was removed; empty or -1 for never"},
-      {Role::kEdgeFeature, "An edge's features (default: its other numbers)"},
+      {Role::kEdgeLabel, "An edge's class or number, to predict"},
+      {Role::kEdgeFeature, "An edge's features (default: its other columns)"},
       {Role::kId, "A node's id"},
-      {Role::kLabel, "A node's class, or a column of 0 and 1 for each class"},
-      {Role::kSplit, "Whether a node is in train, val or test"},
+      {Role::kLabel, "A node's class or number, or a column of 0 and 1 for each class"},
+      {Role::kSplit, "Whether a node or an edge is in train, val or test"},
       {Role::kTrainMask, "True for the nodes to train on"},
       {Role::kValMask, "True for the nodes to validate on"},
       {Role::kTestMask, "True for the nodes to test on"},
       {Role::kNodeWeight, "A node's weight when nodes are sampled"},
       {Role::kNodeType, "A node's type"},
-      {Role::kFeature, "A node's input features (default: its other numbers)"},
+      {Role::kFeature, "A node's input features (default: its other columns)"},
       {Role::kIgnored, "Columns to leave out of the graph"}};
   command.option_defaults()->group(
-      "Columns (a name, a number from 1, a range such as 3-last, or none)");
+      "Columns (a name, a number from 1, a range such as 3-last, or none; nodes=3 or TYPE=age is "
+      "for one table)");
   for (const auto& [role, help] : kHelp) {
-    const auto use = [&options, role = role](Words words) {
-      options.columns[role] = std::move(words);
+    const auto use = [&options, role = role](const Words& lists) {
+      options.columns[role] = ColumnsIn(lists);
     };
-    AddList(command, std::string(internal::kRoleFlags[role]), use, help)->type_name("COLUMN");
+    command.add_option_function<Words>(std::string(internal::kRoleFlags[role]), use, help)
+        ->allow_extra_args(false)
+        ->type_name("COLUMN");
   }
+  const auto set_kinds = [&options](const Words& given) {
+    for (const std::string& text : given) {
+      const size_t equals = text.rfind('=');
+      Require(equals != std::string::npos, "--column-kinds takes NAME=KIND");
+      options.column_kinds[text.substr(0, equals)] =
+          internal::kColumnKindNames.Parse(text.substr(equals + 1));
+    }
+  };
+  AddList(command, "--column-kinds", set_kinds,
+          "What a column holds: number, vector, category, set, time or text")
+      ->type_name("NAME=KIND");
 }
 
 void AddEdgeFlags(CLI::App& command, ImportOptions& options) {
@@ -196,9 +226,12 @@ void AddNodeFlags(CLI::App& command, ImportOptions& options) {
   command.add_flag("--text-ids", options.text_ids, "Keep ids as names, even if they are integers");
   AddChoice(command, "--match-rows", options.match_rows, internal::kMatchRowsNames,
             "Whether row i of a table without ids is the node table's row i, or node i");
-  AddChoice<bool>(command, "--missing-values", options.zero_missing_values,
-                  {{"error", false}, {"zero", true}},
-                  "What to do with a feature that is empty or NaN (default: error)");
+  command
+      .add_option("--first-id", options.first_id,
+                  "The id of the first row of a table without ids (default: 0)")
+      ->transform(Integer(0, INT32_MAX));
+  AddChoice(command, "--missing-values", options.missing_values, internal::kMissingValuesNames,
+            "What to do with a number that is empty or NaN (default: keep it as missing)");
   AddChoice(command, "--sparse-features", options.sparse_features, internal::kSparseFormNames,
             "How --features lists the values that are not zero (default: detect)");
   AddChoice(command, "--normalize", options.normalize, internal::kNormalizeNames,
@@ -222,6 +255,10 @@ void AddLabelFlags(CLI::App& command, ImportOptions& options) {
       command, "--missing-labels", [&](Words words) { options.missing_labels = std::move(words); },
       "The labels that mean no label (default: -1, NA and the like)")
       ->type_name("A,B");
+  AddChoice(command, "--label-kind", options.label_kind, internal::kLabelKindNames,
+            "Whether the labels are classes or numbers (default: detect)");
+  AddChoice(command, "--spellings", options.spellings, internal::kSpellingsNames,
+            "Whether classes or types such as HAM and ham are one (default: refuse)");
   command.add_option("--label-separator", options.label_separator,
                      "What separates the classes of a node that has several");
   AddSplitWords(command, "--split-values", options.split_values,
@@ -279,7 +316,7 @@ void AddInputFlags(CLI::App& command, ImportOptions& options) {
     command
         .add_option_function<Words>(internal::Text("--", internal::kTableNames.names[kind]), use,
                                     kHelp[kind])
-        ->type_name("FILE");
+        ->type_name(kind == 0 ? "[SOURCE:RELATION:TARGET=]FILE" : "[TYPE=]FILE");
   }
   AddChoice(command, "--format", options.format, internal::kFormatNames,
             "The format of the text at PATH (default: detect)");
@@ -293,9 +330,12 @@ void AddImport(CLI::App& app) {
       "import", "Store your own files, a dataset or a graph as a graph in shards");
   SetExamples(command,
               {"gannet import --edges edges.csv --nodes nodes.csv --undirected -o mine",
+               "gannet import --nodes user=users.csv --edges user:rates:item=ratings.csv -o shop",
                "gannet import graph.npz -o mine", "gannet import cora --shards 4 -o cora4"});
-  command.footer("A table is text or NumPy: one file, several parts or a folder of parts.\n\n" +
-                 command.get_footer());
+  command.footer(
+      "A table is text, Parquet, Arrow or NumPy: one file, several parts or a folder of parts, "
+      "here or at s3://.\n\n" +
+      command.get_footer());
   AddInputFlags(command, *options);
   AddOutput(command, options->output, options->build.shards, options->build.force);
   command

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 
 #include "base/json.h"
@@ -31,6 +32,16 @@ std::string List(const std::map<std::string, int64_t>& counts) {
   return items.empty() ? "none" : internal::Join(items);
 }
 
+void PrintRelations(const GraphInfo& info) {
+  for (size_t type = 0; type < std::min(info.edge_type_ends.size(), info.edge_type_names.size());
+       ++type) {
+    const EdgeEnds ends = info.edge_type_ends[type];
+    std::cout << "relation      " << internal::Printable(info.edge_type_names[type]) << ": from "
+              << internal::Printable(info.node_type_names[ends.source]) << " to "
+              << internal::Printable(info.node_type_names[ends.target]) << '\n';
+  }
+}
+
 void PrintFeatures(const char* title, const std::vector<FeatureInfo>& features) {
   for (const FeatureInfo& feature : features)
     std::cout << title << internal::DescribeFeature(feature) << '\n';
@@ -52,6 +63,8 @@ void Info(const Graph& graph, bool json) {
             << "node types    " << ListTypes(info.nodes_by_type, info.node_type_names) << '\n'
             << "edge types    " << ListTypes(info.edges_by_type, info.edge_type_names) << '\n'
             << "splits        " << List(info.splits) << '\n';
+  if (!info.edge_splits.empty()) std::cout << "edge splits   " << List(info.edge_splits) << '\n';
+  PrintRelations(info);
   PrintFeatures("node feature  ", info.node_features);
   PrintFeatures("edge feature  ", info.edge_features);
   std::cout << "shards        " << info.shards << '\n' << "identity      " << info.identity << '\n';

@@ -5,6 +5,7 @@
 
 #include "datasets/import/io/input_file.h"
 #include "datasets/import/options.h"
+#include "datasets/import/staging/corrections.h"
 #include "datasets/import/summary.h"
 #include "graph_engine/build/scratch.h"
 
@@ -20,6 +21,7 @@ struct ImportContext {
   Scratch& scratch;
   Unpacker& unpacker;
   Summary& summary;
+  Corrections& corrections;
 };
 
 }  // namespace gannet::internal

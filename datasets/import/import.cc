@@ -43,22 +43,26 @@ void ReadAndCheck(const Inputs& inputs, const ImportContext& context, StagedGrap
 
 Summary ImportInputs(const Inputs& inputs, const ImportOptions& options, Scratch& scratch,
                      Unpacker& unpacker, const std::filesystem::path& folder) {
-  Summary summary;
-  const ImportContext context{options, scratch, unpacker, summary};
-  auto graph = std::make_unique<StagedGraph>(scratch, options.text_ids, options.match_rows);
-  try {
-    ReadAndCheck(inputs, context, *graph);
-  } catch (const NeedNames& id) {
-    // Integer ids are quicker and smaller, so names cost a second reading.
-    summary = {};
+  Corrections corrections;
+  while (true) {
+    Summary summary;
+    const ImportContext context{options, scratch, unpacker, summary, corrections};
+    StagedGraph graph(scratch, options, corrections);
+    try {
+      ReadAndCheck(inputs, context, graph);
+      if (!corrections.first_name.empty() && !corrections.several_types) {
+        summary.Say("ids", "names, since not all are integers; the first that is not: ",
+                    corrections.first_name);
+      }
+      Assemble(graph, context, folder);
+      return summary;
+    } catch (const NeedNames& id) {
+      // Integer ids are quicker and smaller, so names cost a second reading.
+      corrections.first_name = id.where;
+    } catch (const ReadAgain&) {  // NOLINT(bugprone-empty-catch): the corrections say what is new.
+    }
     unpacker.Forgive();
-    graph.reset();
-    graph = std::make_unique<StagedGraph>(scratch, /*named=*/true, options.match_rows);
-    ReadAndCheck(inputs, context, *graph);
-    summary.Say("ids", "names, since not all are integers; the first that is not: ", id.where);
   }
-  Assemble(*graph, context, folder);
-  return summary;
 }
 
 Summary Import(const ImportOptions& options) {

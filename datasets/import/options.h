@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "base/names.h"
+#include "datasets/import/table/decimal.h"
+#include "datasets/label_rules.h"
 #include "gannet/graph_builder.h"
 
 // The flags of `gannet import`. docs/importing.md explains them.
@@ -23,15 +25,16 @@ enum class Format : uint8_t { kDetect, kEdges, kDeepGnnList, kDeepGnnJson, kDeep
 inline constexpr EnumNames<Format, 5> kFormatNames{
     {"detect", "edges", "deepgnn", "deepgnn-json", "deepgnn-tsv"}};
 
-enum class Decimal : uint8_t { kDetect, kPoint, kComma };
-inline constexpr EnumNames<Decimal, 3> kDecimalNames{{"detect", "point", "comma"}};
-
 enum class Normalize : uint8_t { kNone, kRow, kColumn };
 inline constexpr EnumNames<Normalize, 3> kNormalizeNames{{"none", "row", "column"}};
 
 // How rows without ids find their nodes: by the node table's order, or by number.
 enum class MatchRows : uint8_t { kDetect, kOrder, kId };
 inline constexpr EnumNames<MatchRows, 3> kMatchRowsNames{{"detect", "order", "id"}};
+
+// What becomes of a feature that is empty or NaN.
+enum class MissingValues : uint8_t { kKeep, kZero, kError };
+inline constexpr EnumNames<MissingValues, 3> kMissingValuesNames{{"keep", "zero", "error"}};
 
 // How a table lists the values of sparse features that are not zero.
 enum class SparseForm : uint8_t { kDetect, kNone, kTriplets, kIndexLists, kJson };
@@ -44,26 +47,30 @@ enum class Role : uint8_t {
   kTarget,
   kWeight,
   kType,
-  kTime,
   kRemoved,
+  kEdgeLabel,
   kEdgeFeature,
-  kId,
-  kLabel,
+  kTime,
   kSplit,
   kTrainMask,
   kValMask,
   kTestMask,
+  kIgnored,
+  kId,
+  kLabel,
   kNodeWeight,
   kNodeType,
   kFeature,
-  kIgnored,
-  kKept,  // Stored as a string feature. It has no flag.
+  // These have no flag.
+  kKept,       // Stored as a feature of its own: a category, a set, a time or text.
+  kDirection,  // Gephi's "Directed" or "Undirected".
 };
-inline constexpr EnumNames<Role, 17> kRoleFlags{
-    {"--source-column", "--target-column", "--weight-column", "--type-column", "--time-column",
-     "--removed-column", "--edge-feature-columns", "--id-column", "--label-column",
-     "--split-column", "--train-mask-column", "--val-mask-column", "--test-mask-column",
-     "--node-weight-column", "--node-type-column", "--feature-columns", "--ignore-columns"}};
+inline constexpr EnumNames<Role, 18> kRoleFlags{
+    {"--source-column", "--target-column", "--weight-column", "--type-column", "--removed-column",
+     "--edge-label-column", "--edge-feature-columns", "--time-column", "--split-column",
+     "--train-mask-column", "--val-mask-column", "--test-mask-column", "--ignore-columns",
+     "--id-column", "--label-column", "--node-weight-column", "--node-type-column",
+     "--feature-columns"}};
 
 // In the order of kSplitNames.
 inline constexpr std::array kMaskRoles{Role::kTrainMask, Role::kValMask, Role::kTestMask};
@@ -71,16 +78,22 @@ inline constexpr std::array kMaskRoles{Role::kTrainMask, Role::kValMask, Role::k
 constexpr int SplitOfMask(Role mask) {
   return static_cast<int>(mask) - static_cast<int>(Role::kTrainMask);
 }
-constexpr bool IsEdgeRole(Role role) { return role <= Role::kEdgeFeature; }
+// The roles from kTime to kIgnored are for tables of edges and of nodes alike.
+constexpr bool IsSharedRole(Role role) { return role >= Role::kTime && role <= Role::kIgnored; }
+constexpr bool IsRoleIn(Role role, TableKind table) {
+  return IsSharedRole(role) || (role < Role::kTime) == (table == TableKind::kEdges);
+}
+constexpr bool IsLabelRole(Role role) { return role == Role::kLabel || role == Role::kEdgeLabel; }
 constexpr bool IsFeatureRole(Role role) {
   return role == Role::kFeature || role == Role::kEdgeFeature;
 }
 constexpr bool IsSplitRole(Role role) { return role >= Role::kSplit && role <= Role::kTestMask; }
 constexpr bool TakesManyColumns(Role role) {
-  return IsFeatureRole(role) || role == Role::kLabel || role >= Role::kIgnored;
+  return IsFeatureRole(role) || IsLabelRole(role) || role == Role::kIgnored || role == Role::kKept;
 }
 
-// For each role: names, numbers from 1 and ranges such as "3-9", or the one word "none".
+// For each role: names, numbers from 1 and ranges such as "3-9", or the one word "none". Each
+// may start with the table that it is for, as in "nodes=3" or "user=age".
 using ColumnChoices = std::map<Role, std::vector<std::string>>;
 
 // What is not set is detected.
@@ -111,8 +124,10 @@ struct ImportOptions {
 
   std::array<TextOptions, 4> text;
   ColumnChoices columns;
+  std::map<std::string, ColumnKind> column_kinds;  // By the columns' names.
   bool text_ids = false;
-  bool zero_missing_values = false;
+  MissingValues missing_values = MissingValues::kKeep;
+  int64_t first_id = 0;  // Of the node in the first row of a table without ids.
   MatchRows match_rows = MatchRows::kDetect;
   std::optional<bool> edges_in_rows;  // Whether a 2 x 2 array is (E, 2).
   SparseForm sparse_features = SparseForm::kDetect;
@@ -121,6 +136,8 @@ struct ImportOptions {
 
   std::optional<std::vector<std::string>> missing_labels;
   std::string label_separator;
+  LabelKind label_kind = LabelKind::kDetect;
+  Spellings spellings = Spellings::kRefuse;  // Of classes and of types.
   int64_t split_index = 0;
   std::vector<std::string> split_values;  // Empty, or one for each of kSplitNames, like the next.
   std::vector<std::string> split_types;

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "base/quoted.h"
+#include "graph_engine/schema.h"
 
 namespace gannet::internal {
 namespace {
@@ -22,6 +23,11 @@ std::vector<std::tuple<Time, Time, Bytes, Bytes>> Stored(const FeatureSource& so
                          Bytes(record.values.begin(), record.values.end()));
   });
   return records;
+}
+
+bool IsSummable(const FeatureInfo& feature) {
+  return feature.kind != FeatureKind::kString && feature.classes.empty() && !HoldsTimes(feature) &&
+         feature.name != "label";
 }
 
 }  // namespace
@@ -44,11 +50,12 @@ void EdgeValues::Sum::Add(uint64_t handle) {
     const FeatureSource& source = values_.given_[feature];
     source.read(handle, [&](const FeatureValue& value) {
       Total& total = totals_[{feature, value.created, value.removed}];
-      if (source.info.kind == FeatureKind::kString) {
-        Require(total.text.empty() || std::ranges::equal(total.text, value.bytes),
-                "the strings of ", Quoted(source.info.name),
+      if (!IsSummable(source.info)) {
+        Require(total.kept.empty() || std::ranges::equal(total.kept, value.bytes),
+                "their values of ", Quoted(source.info.name),
                 " differ and cannot be summed; use --merge first");
-        total.text.assign(value.bytes.begin(), value.bytes.end());
+        total.kept.assign(value.bytes.begin(), value.bytes.end());
+        total.dtype = value.dtype;
         return;
       }
       AsDoubles(value, numbers);
@@ -69,8 +76,7 @@ uint64_t EdgeValues::Sum::Finish() {
       indices.push_back(index);
       numbers.push_back(number);
     }
-    FeatureValue& sum =
-        sums.emplace_back(FeatureValue{.dtype = DType::kUInt8, .bytes = total.text});
+    FeatureValue& sum = sums.emplace_back(FeatureValue{.dtype = total.dtype, .bytes = total.kept});
     if (!numbers.empty()) sum = FeatureValue::Numbers(0, numbers, indices);
     std::tie(sum.feature, sum.created, sum.removed) = key;
     CheckValue(sum);

@@ -21,7 +21,7 @@ class EdgeValues {
   // Orders two edges by their stored bytes.
   std::strong_ordering Compare(uint64_t a, uint64_t b) const;
 
-  // Adds up the values of some edges. Strings cannot be added, so they must be equal.
+  // Adds up the values of some edges. Strings, labels, splits and times must be equal instead.
   class Sum {
    public:
     explicit Sum(EdgeValues& values) : values_(values) {}
@@ -33,7 +33,8 @@ class EdgeValues {
    private:
     struct Total {
       std::map<int64_t, double> numbers;
-      std::vector<std::byte> text;
+      std::vector<std::byte> kept;  // Of a value that is not added.
+      DType dtype = DType::kUInt8;
     };
 
     EdgeValues& values_;

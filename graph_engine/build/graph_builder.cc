@@ -28,7 +28,7 @@ class Items {
   void Add(const Item& item) {
     constexpr size_t kBatchRows = 4096;
     constexpr size_t kBatchBytes = size_t{1} << 20;
-    for (const FeatureValue& value : item.features) Check(value);
+    for (const FeatureValue& value : item.features) Check(value, item.type);
     batch_.Add(item);
     if (batch_.size >= kBatchRows || batch_.values.size() >= kBatchBytes) Flush();
   }
@@ -38,14 +38,14 @@ class Items {
     log.Seal();
   }
 
-  // `values` gives an item's packed values.
-  template <class Values>
-  std::vector<FeatureSource> Sources(const Values& values) const {
+  // `read` takes an item, a feature's number and a ValueVisitor.
+  template <class Read>
+  std::vector<FeatureSource> Sources(const Read& read) const {
     std::vector<FeatureSource> sources;
     sources.reserve(schema_.size());
     for (int i = 0; i < std::ssize(schema_); ++i) {
-      sources.push_back({schema_[i], [values, i](uint64_t item, internal::ValueVisitor visit) {
-                           internal::UnpackFeature(values(item), i, visit);
+      sources.push_back({schema_[i], [read, i](uint64_t item, internal::ValueVisitor visit) {
+                           read(item, i, visit);
                          }});
     }
     return sources;
@@ -54,10 +54,13 @@ class Items {
   internal::RowLog log;
 
  private:
-  void Check(const FeatureValue& value) {
+  void Check(const FeatureValue& value, TypeId type) {
     internal::RequireInRange("a feature's number", value.feature, 0, std::ssize(schema_) - 1);
     try {
-      internal::CheckValue(value);
+      const FeatureInfo& feature = schema_[value.feature];
+      Require(internal::IsForType(feature, type), "it is not for the type ", type);
+      Require(!internal::CheckValue(value) || feature.missing,
+              "a number is NaN; to store missing numbers, set the feature's `missing`");
       encoders_[value.feature].Encode(value);
     } catch (const Error& error) {
       Fail(error.code(), "feature \"", schema_[value.feature].name, "\": ", error.what());
@@ -182,21 +185,28 @@ void GraphBuilder::Finish() {
   state->nodes.Seal();
   state->edges.Seal();
   const internal::NodeOrder nodes(state->scratch, state->NodeKeys(), state->names, options.shards);
-  const internal::NodeRows rows(state->scratch, state->nodes.log, nodes, /*drop_unknown=*/false);
+  const internal::NodeRows rows(state->scratch, state->nodes.log, nodes);
   const internal::RowLog& log = state->edges.log;
   internal::EdgeValues values(
-      state->scratch, state->edges.Sources([&](uint64_t handle) { return log.Values(handle); }));
+      state->scratch,
+      state->edges.Sources([&](uint64_t handle, int feature, internal::ValueVisitor visit) {
+        internal::UnpackFeature(log.Values(handle), feature, visit);
+      }));
   const internal::SortedEdges edges =
       internal::EdgeSort{state->scratch, log, nodes, options.rules, values}.Run();
   internal::GraphParts parts{
       nodes,
-      rows,
+      [&](Rank rank) { return rows.Type(rank); },
+      [&](Rank rank) { return rows.Weight(rank); },
       edges,
-      state->nodes.Sources([&](uint64_t rank) { return rows.Values(static_cast<Rank>(rank)); }),
+      state->nodes.Sources([&](uint64_t rank, int feature, internal::ValueVisitor visit) {
+        rows.Read(static_cast<Rank>(rank), feature, visit);
+      }),
       values.Seal(),
       {},
       options.node_type_names,
       options.edge_type_names,
+      internal::EndsAfter(options.rules, options.edge_type_ends),
       state->reversed};
   state->RankSplits(parts);
   internal::WriteGraph(state->scratch, parts, state->folder, options.force);

@@ -26,6 +26,31 @@ ContentSummary Summarize(const Manifest& manifest, const fs::path& folder, int t
 
 }  // namespace
 
+std::vector<EdgeEnds> EndsAfter(const EdgeRules& rules, std::vector<EdgeEnds> ends) {
+  if (!rules.reverse) return ends;
+  for (EdgeEnds& one : ends) std::swap(one.source, one.target);
+  return ends;
+}
+
+std::map<std::string, int64_t> CountEdgeSplits(const GraphParts& parts) {
+  std::map<std::string, int64_t> sizes;
+  for (const FeatureSource& source : parts.edge_features) {
+    const std::vector<std::string>& names = source.info.classes;
+    if (source.info.name != "split" || names.empty() || source.info.width != 1) continue;
+    std::vector<int64_t> counts(names.size());
+    std::vector<double> split;
+    const auto count = [&](const FeatureValue& value) {
+      if (AsDoubles(value, split)[0] >= 0) ++counts[static_cast<size_t>(split[0])];
+    };
+    for (const EdgeSpan row : parts.edges.rows) {
+      for (uint64_t i = row.begin; i < row.end; ++i)
+        source.read(parts.edges.edges[i].values, count);
+    }
+    for (size_t i = 0; i < names.size(); ++i) sizes[names[i]] = counts[i];
+  }
+  return sizes;
+}
+
 void WriteGraph(Scratch& scratch, const GraphParts& parts, const fs::path& folder, bool force) {
   const EdgeCounts& counts = parts.edges.counts;
   Manifest manifest{.info = {.named = parts.nodes.named(),
@@ -34,7 +59,9 @@ void WriteGraph(Scratch& scratch, const GraphParts& parts, const fs::path& folde
                              .node_features = SchemaOf(parts.node_features),
                              .edge_features = SchemaOf(parts.edge_features),
                              .node_type_names = parts.node_type_names,
-                             .edge_type_names = parts.edge_type_names},
+                             .edge_type_names = parts.edge_type_names,
+                             .edge_type_ends = parts.edge_type_ends,
+                             .edge_splits = CountEdgeSplits(parts)},
                     .partitioner = parts.nodes.partitioner(),
                     .reversed = parts.reversed};
   for (const auto& [name, ranks] : parts.splits) {

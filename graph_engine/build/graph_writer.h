@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -16,15 +17,23 @@ namespace gannet::internal {
 // All that a stored graph is written from.
 struct GraphParts {
   const NodeOrder& nodes;
-  const NodeRows& node_rows;  // For types and weights.
+  std::function<TypeId(Rank)> node_type;
+  std::function<float(Rank)> node_weight;
   const SortedEdges& edges;
   std::vector<FeatureSource> node_features;  // By rank.
   std::vector<FeatureSource> edge_features;  // By handle.
   std::map<std::string, Spool> splits;       // Sealed, with ascending ranks.
   std::vector<std::string> node_type_names;
   std::vector<std::string> edge_type_names;
+  std::vector<EdgeEnds> edge_type_ends;
   std::optional<bool> reversed;  // As in Manifest.
 };
+
+// The ends of edges that were given with these, once the rules have been applied.
+std::vector<EdgeEnds> EndsAfter(const EdgeRules& rules, std::vector<EdgeEnds> ends);
+
+// The number of edges with each class of the edge feature "split", if there is one.
+std::map<std::string, int64_t> CountEdgeSplits(const GraphParts& parts);
 
 // The folder appears whole or not at all.
 void WriteGraph(Scratch& scratch, const GraphParts& parts, const std::filesystem::path& folder,

@@ -57,23 +57,34 @@ void FailMissingNode(const std::string& what, const NameTable& names, int64_t ke
        "`missing_nodes`)");
 }
 
-NodeRows::NodeRows(Scratch& scratch, const RowLog& log, const NodeOrder& order, bool drop_unknown)
-    : log_(log), rows_after_(scratch, order.size()) {
+NodeRows::NodeRows(Scratch& scratch, const RowLog& log, const NodeOrder& order, RowRules rules)
+    : log_(log),
+      rows_after_(scratch, order.size()),
+      earlier_rows_after_(scratch, rules.repeats ? log.size() : 0) {
   CheckNodeCount(log.size());
   const std::span<const int64_t> keys = log.keys();
   for (uint64_t row = 0; row < keys.size(); ++row) {
     const Rank rank = order.index().Find(keys[row]);
     if (rank == kNoRank) {
-      if (!drop_unknown) FailMissingNode(log.Where(row) + "the row", order.names(), keys[row]);
+      if (!rules.drop_unknown)
+        FailMissingNode(log.Where(row) + "the row", order.names(), keys[row]);
       ++dropped_;
-    } else if (Has(rank)) {
+    } else if (Has(rank) && !rules.repeats) {
       const std::string first = Where(rank);
       Fail(ErrorCode::kInvalidArgument, log.Where(row), "node ", order.Describe(rank),
            " is given twice", first.empty() ? "" : "; the first is at ",
            first.substr(0, first.rfind(':')));
     } else {
+      if (rules.repeats) earlier_rows_after_[row] = rows_after_[rank];
       rows_after_[rank] = static_cast<uint32_t>(row + 1);
     }
+  }
+}
+
+void NodeRows::Read(Rank rank, int feature, ValueVisitor visit) const {
+  for (uint32_t after = rows_after_[rank]; after != 0;) {
+    UnpackFeature(log_.Values(log_.handles[after - 1]), feature, visit);
+    after = earlier_rows_after_.empty() ? 0 : earlier_rows_after_[after - 1];
   }
 }
 

@@ -7,6 +7,7 @@
 #include "graph_engine/build/key_index.h"
 #include "graph_engine/build/name_table.h"
 #include "graph_engine/build/rows.h"
+#include "graph_engine/build/values.h"
 
 namespace gannet::internal {
 
@@ -53,19 +54,22 @@ std::string DescribeKey(const NameTable& names, int64_t key);
 // `what` says where the key stands, such as "the edge from 1 to 2".
 [[noreturn]] void FailMissingNode(const std::string& what, const NameTable& names, int64_t key);
 
-// The row that each node has in a table of nodes.
+struct RowRules {
+  bool drop_unknown = false;  // Otherwise a row for an unknown node is an error.
+  bool repeats = false;       // Otherwise two rows for one node are.
+};
+
+// The row that each node has in a table of nodes. Of several, it is the last.
 class NodeRows {
  public:
-  // A row for an unknown node is an error unless `drop_unknown`, and two rows for one node are.
-  NodeRows(Scratch& scratch, const RowLog& log, const NodeOrder& order, bool drop_unknown);
+  NodeRows(Scratch& scratch, const RowLog& log, const NodeOrder& order, RowRules rules = {});
 
   uint64_t dropped() const { return dropped_; }
   bool Has(Rank rank) const { return rows_after_[rank] != 0; }
   TypeId Type(Rank rank) const { return Has(rank) ? log_.Type(Row(rank)) : 0; }
   float Weight(Rank rank) const { return Has(rank) ? log_.weights[Row(rank)] : 1; }
-  const std::byte* Values(Rank rank) const {
-    return Has(rank) ? log_.Values(log_.handles[Row(rank)]) : nullptr;
-  }
+  // Visits the values of a feature in all of the node's rows.
+  void Read(Rank rank, int feature, ValueVisitor visit) const;
   std::string Where(Rank rank) const { return Has(rank) ? log_.Where(Row(rank)) : ""; }
 
  private:
@@ -73,6 +77,7 @@ class NodeRows {
 
   const RowLog& log_;
   Table<uint32_t> rows_after_;
+  Table<uint32_t> earlier_rows_after_;  // By row, where nodes may repeat.
   uint64_t dropped_ = 0;
 };
 

@@ -23,10 +23,11 @@ class ItemValues {
       : shard_(shard), features_(FeaturesOf(info, scope)), scope_(scope) {}
 
   // Valid until the next call.
-  std::span<const FeatureValue> Of(uint64_t item) {
+  std::span<const FeatureValue> Of(uint64_t item, TypeId type) {
     values_.clear();
     indices_.clear();
     for (int number = 0; number < std::ssize(features_); ++number) {
+      if (!IsForType(features_[number], type)) continue;
       shard_.Feature(scope_, number)
           .ForEachValue(item, [&](const ValueView& view, Time created, Time removed) {
             Add(number, view, created, removed);
@@ -62,17 +63,18 @@ void CopyShard(const LocalShard& shard, const Manifest& manifest, GraphBuilder& 
   };
   const EdgeTable& edges = shard.edges();
   for (uint64_t row = 0; row < shard.nodes().size(); ++row) {
+    const TypeId type = *reinterpret_cast<const uint16_t*>(attribute(kTypeFeature, row).values);
     const NewNode node{
         .id = shard.nodes().Id(row),
-        .type = *reinterpret_cast<const uint16_t*>(attribute(kTypeFeature, row).values),
+        .type = type,
         .weight = *reinterpret_cast<const float*>(attribute(kWeightFeature, row).values),
-        .features = node_values.Of(row)};
+        .features = node_values.Of(row, type)};
     builder.AddNode(node);
     const EdgeRange range = edges.Row(row);
     for (uint64_t edge = range.begin; edge < range.end; ++edge) {
       builder.AddEdge({node.id, manifest.partitioner.Id(edges.targets[edge]), edges.Type(edge),
                        edges.Weight(edge), edges.Created(edge), edges.Removed(edge),
-                       edge_values.Of(edge)});
+                       edge_values.Of(edge, edges.Type(edge))});
     }
   }
 }
@@ -125,6 +127,7 @@ void Reshard(const fs::path& from, const fs::path& to, BuildOptions options) {
   options.edge_features = info.edge_features;
   options.node_type_names = info.node_type_names;
   options.edge_type_names = info.edge_type_names;
+  options.edge_type_ends = info.edge_type_ends;
   GraphBuilder builder(to, options);
   GraphCopier::Copy(from, manifest, builder);
   MakeFolderAsPrivate(from, Resolve(to));

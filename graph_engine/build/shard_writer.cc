@@ -38,7 +38,7 @@ class ShardWriter {
     ShardEntry entry;
     entry.tallies[0] = WriteAttributes(Scope::kNode, node_usage, rows_, [&](const auto& visit) {
       for (Rank row = 0; row < rows_; ++row) {
-        visit(parts_.node_rows.Type(RankOf(row)), parts_.node_rows.Weight(RankOf(row)));
+        visit(parts_.node_type(RankOf(row)), parts_.node_weight(RankOf(row)));
       }
     });
     entry.tallies[1] = WriteAttributes(
@@ -175,16 +175,42 @@ class ShardWriter {
     return tallies;
   }
 
+  // From the first to the last of this shard's nodes or edges that may have the feature.
+  EdgeSpan ItemsWith(const FeatureInfo& feature, Scope scope) const {
+    if (feature.types.empty()) return {0, scope == Scope::kNode ? rows_ : edges_};
+    EdgeSpan range{0, 0};
+    uint64_t item = 0;
+    const auto see = [&](TypeId type) {
+      ++item;
+      if (!IsForType(feature, type)) return;
+      if (range.end == 0) range.begin = item - 1;
+      range.end = item;
+    };
+    if (scope == Scope::kNode) {
+      for (Rank row = 0; row < rows_; ++row) see(parts_.node_type(RankOf(row)));
+    } else {
+      ForEachEdge([&](const Edge& edge) { see(edge.type); });
+    }
+    return range;
+  }
+
   void WriteFeature(const FeatureSource& source, Scope scope, int number) {
+    const EdgeSpan items = ItemsWith(source.info, scope);
+    if (!source.info.types.empty()) {
+      file_.WriteIndices(FeatureSection(SectionKind::kFeatureItems, scope, number), 2, items.end,
+                         [&](uint64_t i) { return i == 0 ? items.begin : items.end; });
+    }
     FeatureSections sections(scratch_, file_, source, scope, number);
     Rank rank = 0;
     try {
       if (scope == Scope::kNode) {
-        for (Rank row = 0; row < rows_; ++row) sections.Add(rank = RankOf(row));
+        for (uint64_t row = items.begin; row < items.end; ++row) sections.Add(rank = RankOf(row));
       } else {
+        uint64_t item = 0;
         ForEachEdge([&](const Edge& edge) {
           rank = nodes_.RankAt(edge.place);
-          sections.Add(edge.values);
+          if (item >= items.begin && item < items.end) sections.Add(edge.values);
+          ++item;
         });
       }
     } catch (const Error& error) {
@@ -225,8 +251,8 @@ std::vector<ShardEntry> WriteShards(Scratch& scratch, const GraphParts& parts,
                                     const std::filesystem::path& folder) {
   Usage node_usage;
   for (Rank rank = 0; rank < parts.nodes.size(); ++rank) {
-    node_usage.typed |= parts.node_rows.Type(rank) != 0;
-    node_usage.weighted |= parts.node_rows.Weight(rank) != 1;
+    node_usage.typed |= parts.node_type(rank) != 0;
+    node_usage.weighted |= parts.node_weight(rank) != 1;
   }
   std::vector<ShardEntry> entries(parts.nodes.partitioner().shards);
   ParallelFor(std::ssize(entries), scratch.threads(), [&](int64_t shard) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -37,14 +38,19 @@ void Extend(std::vector<std::byte>& to, std::span<const std::byte> bytes) {
 
 int64_t CountOf(const FeatureValue& value) { return std::ssize(value.bytes) / SizeOf(value.dtype); }
 
-void CheckValue(const FeatureValue& value) {
+bool CheckValue(const FeatureValue& value) {
   const int64_t count = CountOf(value);
   Require(count * SizeOf(value.dtype) == std::ssize(value.bytes),
           "the bytes are not a whole number of values");
   Require(value.bytes.size() + value.indices.size_bytes() <= kMaxValueBytes,
           "a value may take up to ", kMaxValueBytes, " bytes");
   Require(value.created <= value.removed, "it is removed before it is created");
-  Require(AllFinite(value.dtype, value.bytes.data(), count), "a number is infinite or NaN");
+  if (AllFinite(value.dtype, value.bytes.data(), count)) return false;
+  thread_local std::vector<double> numbers;
+  for (const double number : AsDoubles(value, numbers)) {
+    Require(!std::isinf(number), "a number is infinite");
+  }
+  return true;
 }
 
 void PackValues(std::span<const FeatureValue> values, std::vector<std::byte>& packed) {
@@ -175,8 +181,8 @@ void Encoder::ForEachRecord(const FeatureSource& source, uint64_t item,
     visit(Encode(value));
   });
   if (given || info_.temporal) return;
-  const auto missing = info_.kind == FeatureKind::kDense ? MissingRow(info_) : Array<std::byte>();
-  visit({.values = missing});
+  if (info_.kind == FeatureKind::kDense && missing_.empty()) missing_ = MissingRow(info_);
+  visit({.values = missing_});
 }
 
 }  // namespace gannet::internal

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "gannet/array.h"
 #include "gannet/graph_builder.h"
 
 // Feature values on their way to a stored graph: packed as they were given, and encoded as they
@@ -18,8 +19,9 @@ using ValueVisitor = absl::FunctionRef<void(const FeatureValue&)>;
 
 int64_t CountOf(const FeatureValue& value);
 
-// Throws unless it is finite, within the size limit, and created before it is removed.
-void CheckValue(const FeatureValue& value);
+// Throws if it is infinite, too large, or removed before it is created. Returns whether one of its
+// numbers is missing, which is to say NaN.
+bool CheckValue(const FeatureValue& value);
 
 // Appends one item's values, at least one, by feature and creation time. After a throw, `packed`
 // is as it was.
@@ -60,6 +62,7 @@ class Encoder {
   void Scatter(const FeatureValue& value, std::span<const std::byte> numbers);
 
   const FeatureInfo& info_;
+  Array<std::byte> missing_;
   std::vector<int64_t> order_;
   std::vector<std::byte> converted_;
   std::vector<std::byte> indices_;

@@ -25,7 +25,12 @@ FeatureColumn::FeatureColumn(const StoredFile& file, Scope scope, int number,
   if (!values_.present() || indices_.present() != (info.kind == FeatureKind::kSparse)) {
     file.Damaged("a feature that the manifest names is missing");
   }
-  if (temporal_ && dense_width_ != 0) missing_ = MissingRow(info);
+  if (!info.types.empty()) {
+    const IndexColumn range(file, section(SectionKind::kFeatureItems));
+    first_item_ = range[0];
+    items_ = range[1] - first_item_;
+  }
+  if ((temporal_ || !info.types.empty()) && dense_width_ != 0) missing_ = MissingRow(info);
 }
 
 std::optional<uint64_t> FeatureColumn::Version(uint64_t item, std::optional<Time> time) const {
@@ -39,8 +44,10 @@ std::optional<uint64_t> FeatureColumn::Version(uint64_t item, std::optional<Time
 }
 
 ValueView FeatureColumn::Read(uint64_t item, std::optional<Time> time) const {
+  if (!Stores(item)) return Missing();
+  item -= first_item_;
   const std::optional<uint64_t> record = temporal_ ? Version(item, time) : item;
-  if (!record || !values_.present()) return {missing_.data(), nullptr, dense_width_};
+  if (!record || !values_.present()) return Missing();
   return Record(*record);
 }
 

@@ -21,14 +21,15 @@ class Features {
     for (int i = 0; i < std::ssize(FeaturesOf(info, scope)); ++i) numbers.push_back(i);
     for (const int number : numbers) {
       const FeatureInfo& feature = FeatureAt(info, scope, number);
-      features_.push_back({shard.Feature(scope, number), ValueBytes(feature), IndexBytes(feature),
-                           feature.temporal});
+      features_.push_back(
+          {feature, shard.Feature(scope, number), ValueBytes(feature), IndexBytes(feature)});
     }
   }
 
-  void AddTo(Hasher& hasher, uint64_t item) const {
+  void AddTo(Hasher& hasher, uint64_t item, TypeId type) const {
     for (const Feature& feature : features_) {
-      if (!feature.temporal) {
+      if (!IsForType(feature.info, type)) continue;
+      if (!feature.info.temporal) {
         feature.AddTo(hasher, feature.column.Read(item));
         continue;
       }
@@ -51,10 +52,10 @@ class Features {
       hasher.Add(Checksum(std::span(value.indices, value.count * index_bytes)));
     }
 
+    const FeatureInfo& info;
     const FeatureColumn& column;
     int64_t value_bytes;
     int64_t index_bytes;
-    bool temporal;
   };
 
   std::vector<Feature> features_;
@@ -65,6 +66,7 @@ class Digester {
   explicit Digester(const LocalShard& shard)
       : shard_(shard),
         info_(shard.manifest().info),
+        types_(shard.Feature(Scope::kNode, kTypeFeature)),
         node_features_(shard, Scope::kNode,
                        info_.named ? std::vector{kWeightFeature, kTypeFeature, kNameFeature}
                                    : std::vector{kWeightFeature, kTypeFeature}),
@@ -77,7 +79,7 @@ class Digester {
     const EdgeRange range = edges.Row(row);
     Hasher hasher;
     hasher.Add(node);
-    node_features_.AddTo(hasher, row);
+    node_features_.AddTo(hasher, row, *reinterpret_cast<const uint16_t*>(types_.Read(row).values));
 
     uint64_t asymmetry = 0;
     std::pair<NodeId, TypeId> previous{0, -1};
@@ -91,7 +93,7 @@ class Digester {
         hasher.Add(edges.Created(edge));
         hasher.Add(edges.Removed(edge));
       }
-      edge_features_.AddTo(hasher, edge);
+      edge_features_.AddTo(hasher, edge, type);
       if (previous != std::pair(target, type)) asymmetry += AsymmetryOf(node, target, type);
       previous = {target, type};
     }
@@ -102,6 +104,7 @@ class Digester {
  private:
   const LocalShard& shard_;
   const GraphInfo& info_;
+  const FeatureColumn& types_;
   Features node_features_;
   Features edge_features_;
   bool typed_;

@@ -16,8 +16,8 @@ namespace gannet::internal {
 static_assert(std::endian::native == std::endian::little, "files are used in place");
 
 inline constexpr std::array<char, 8> kMagic{'G', 'A', 'N', 'N', 'E', 'T', '\r', '\n'};
-inline constexpr uint32_t kFormatVersion = 1;
-inline constexpr int kBlockBits = 14;  // A checksum covers 16 KiB.
+inline constexpr uint32_t kFormatVersion = 2;  // Which is written. Each earlier one is read too.
+inline constexpr int kBlockBits = 14;          // A checksum covers 16 KiB.
 inline constexpr uint64_t kBlockBytes = uint64_t{1} << kBlockBits;
 inline constexpr uint64_t kSectionAlignment = 64;
 inline constexpr const char* kManifestFile = "manifest.gannet";
@@ -75,8 +75,9 @@ enum class SectionKind : uint32_t {  // NOLINT(performance-enum-size): the size 
   kFeatureOffsets = 17,
   kFeatureIndices = 18,
   kFeatureValues = 19,
+  kFeatureItems = 20,
 };
-inline constexpr SectionKind kLastSectionKind = SectionKind::kFeatureValues;
+inline constexpr SectionKind kLastSectionKind = SectionKind::kFeatureItems;
 
 struct SectionId {
   SectionKind kind;

@@ -33,6 +33,14 @@ void AddTallies(const std::vector<TypeTally>& tallies, int64_t& total,
   }
 }
 
+void CheckEdgeEnds(const GraphInfo& info) {
+  const int64_t last = std::ssize(info.node_type_names) - 1;
+  for (const EdgeEnds& ends : info.edge_type_ends) {
+    RequireInRange("the type of an edge's source", ends.source, 0, last);
+    RequireInRange("the type of an edge's target", ends.target, 0, last);
+  }
+}
+
 Manifest FromJson(const Json& json) {
   Manifest manifest;
   GraphInfo& info = manifest.info;
@@ -44,6 +52,9 @@ Manifest FromJson(const Json& json) {
   json.at("splits").get_to(info.splits);
   info.node_type_names = json.value("node_type_names", info.node_type_names);
   info.edge_type_names = json.value("edge_type_names", info.edge_type_names);
+  info.edge_type_ends = json.value("edge_type_ends", info.edge_type_ends);
+  info.edge_splits = json.value("edge_splits", info.edge_splits);
+  CheckEdgeEnds(info);
   if (json.contains("fingerprint")) {
     manifest.content = {json.at("fingerprint").get<std::string>(),
                         json.at("symmetric").get<bool>()};
@@ -102,6 +113,8 @@ std::string EncodeManifest(const Manifest& manifest) {
     json["fingerprint"] = manifest.content->fingerprint;
     json["symmetric"] = manifest.content->symmetric.value_or(false);
   }
+  if (!manifest.info.edge_type_ends.empty()) json["edge_type_ends"] = manifest.info.edge_type_ends;
+  if (!manifest.info.edge_splits.empty()) json["edge_splits"] = manifest.info.edge_splits;
   if (manifest.reversed) json["reversed"] = *manifest.reversed;
   try {
     return json.dump();

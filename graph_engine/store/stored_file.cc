@@ -26,7 +26,7 @@ void StoredFile::ReadHeader() {
   std::memcpy(&header_, file_.data(), sizeof(header_));
   if (header_.magic != kMagic) Damaged("it does not start like a Gannet graph file");
   if (header_.digest != header_.ComputeDigest()) Damaged("its header has a wrong checksum");
-  if (header_.version != kFormatVersion) {
+  if (header_.version < 1 || header_.version > kFormatVersion) {
     Fail(ErrorCode::kFailedPrecondition, path_, " has format version ", header_.version,
          " and this Gannet reads up to ", kFormatVersion, "; upgrade Gannet");
   }

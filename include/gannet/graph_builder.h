@@ -90,6 +90,7 @@ struct BuildOptions {
   int64_t memory = int64_t{2} << 30;
   std::vector<std::string> node_type_names;  // By TypeId; optional.
   std::vector<std::string> edge_type_names;
+  std::vector<EdgeEnds> edge_type_ends;  // By TypeId; optional, and for node types with names.
 };
 
 namespace internal {
@@ -109,7 +110,8 @@ class GraphBuilder {
   // other. It holds for this builder only. The stored id is the name's rank in byte order.
   NodeId Id(std::string_view name);
 
-  // Weights are finite and not negative; feature values are finite.
+  // Weights are finite and not negative; feature values are finite, or NaN where the feature
+  // allows `missing` numbers.
   void AddNode(const NewNode& node);
   void AddEdge(const NewEdge& edge);
   void AddToSplit(std::string_view split, std::span<const NodeId> nodes);

@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "datasets/class_order.h"
+#include "datasets/label_rules.h"
 #include "gannet/datasets.h"
 #include "gannet/server.h"
 #include "graph_engine/dtype.h"
@@ -53,9 +53,15 @@ void BindServer(py::module_& module) {
 
 // Each class's name, and the labels that mean it.
 py::list ClassList(const std::set<std::string>& labels) {
+  internal::WordCounts counts;
+  for (const std::string& label : labels) counts[label] = 1;
+  const internal::LabelReading reading = internal::ReadLabels(
+      counts, {.kind = internal::LabelKind::kClass, .missing = std::vector<std::string>()});
+  std::vector<std::vector<std::string>> spellings(reading.classes.size());
+  for (const auto& [label, number] : reading.class_of) spellings[number].push_back(label);
   py::list classes;
-  for (const internal::LabelClass& one : internal::OrderClasses(labels)) {
-    classes.append(py::make_tuple(one.name, one.spellings));
+  for (size_t i = 0; i < spellings.size(); ++i) {
+    classes.append(py::make_tuple(reading.classes[i], spellings[i]));
   }
   return classes;
 }

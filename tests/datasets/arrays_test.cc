@@ -134,9 +134,11 @@ TEST(Arrays, AWrongOrAmbiguousArrayIsRefused) {
     EXPECT_TRUE(Refused({{"edges", Npy("<i8", shape, "")}}, {"does not fit"})) << shape;
   }
   const Files holes{{"edges", "0,1\n"}, {"features", Npy({{1, 2}, {3, std::nan("")}}, "<f8")}};
-  EXPECT_TRUE(Refused(holes, {"features, row 1", "NaN"}));
-  EXPECT_THAT(ImportTables(holes, {.zero_missing_values = true}).Features({"1"}),
-              ElementsAre(3, 0));
+  EXPECT_TRUE(Refused(holes, {"features, row 1", "NaN"},
+                      {.missing_values = internal::MissingValues::kError}));
+  EXPECT_THAT(
+      ImportTables(holes, {.missing_values = internal::MissingValues::kZero}).Features({"1"}),
+      ElementsAre(3, 0));
 }
 
 TEST(Layouts, OgbAndDglFoldersAndArchivesGiveOneGraph) {

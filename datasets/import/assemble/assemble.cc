@@ -4,15 +4,17 @@
 #include "datasets/import/assemble/assemble.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/fail.h"
 #include "datasets/import/assemble/description.h"
-#include "datasets/import/assemble/features.h"
-#include "datasets/import/assemble/labels.h"
+#include "datasets/import/assemble/id_checks.h"
+#include "datasets/import/assemble/joined_nodes.h"
 #include "datasets/import/assemble/normalization.h"
 #include "datasets/import/assemble/splits.h"
 #include "datasets/import/assemble/structural_features.h"
+#include "datasets/import/assemble/table_features.h"
 #include "graph_engine/build/graph_writer.h"
 
 namespace gannet::internal {
@@ -24,40 +26,19 @@ EdgeRules RulesFor(const Conventions& conventions, EdgeRules rules) {
   return rules;
 }
 
-KeyLists NodeKeys(const StagedGraph& graph, const EdgeRules& rules) {
-  const StagedNodes* defining = graph.DefiningTable();
-  if (defining != nullptr && rules.missing_nodes != MissingNodes::kCreate) {
-    return {defining->log.keys()};
-  }
-  KeyLists lists{graph.edges().keys()};
-  for (const StagedNodes& table : graph.node_tables()) lists.push_back(table.log.keys());
-  return lists;
-}
-
-// "features" and "label" keep their meaning, whatever the user's other columns are called.
-void MakeNamesDistinct(std::vector<FeatureSource>& sources) {
-  std::set<std::string> taken;
-  for (const bool text : {false, true}) {
-    if (text) taken.insert({"features", "label"});
-    for (FeatureSource& source : sources) {
-      if ((source.info.kind == FeatureKind::kString) != text) continue;
-      while (!taken.insert(source.info.name).second) source.info.name += " text";
-    }
-  }
-}
-
-// Null if there is none.
-const FeatureSource* FindSource(const std::vector<FeatureSource>& sources, std::string_view name) {
-  for (const FeatureSource& source : sources) {
-    if (source.info.name == name) return &source;
-  }
-  return nullptr;
-}
-
 const char* LabelAdvice(const Conventions& conventions) {
   if (!conventions.numbered_features) return "give --labels, or name a column with --label-column";
   return "say which feature is the label with --label-feature, and which node types are the splits "
          "with --split-types";
+}
+
+std::set<TypeId> TypesIn(const StagedEdges& table, const RowLog& log) {
+  std::set<TypeId> types;
+  TypeId last = -1;
+  for (uint64_t row = table.first_row; row < table.first_row + table.rows; ++row) {
+    if (log.Type(row) != last) types.insert(last = log.Type(row));
+  }
+  return types;
 }
 
 class GraphAssembler {
@@ -68,42 +49,45 @@ class GraphAssembler {
         options_(context.options),
         summary_(context.summary),
         rules_(RulesFor(graph.conventions(), options_.build.rules)),
-        nodes_(context.scratch, NodeKeys(graph, rules_), graph.names(), options_.build.shards) {
-    Require(nodes_.size() > 0, "the input has no nodes and no edges");
-    const std::deque<StagedNodes>& tables = graph.node_tables();
-    for (size_t i = 0; i < tables.size(); ++i) {
-      const RowLog& log = tables[i].log;
-      rows_.emplace_back(context.scratch, log, nodes_, rules_.missing_nodes == MissingNodes::kDrop);
-      if (!log.types.used() && !log.weights.used()) continue;
-      Require(!typed_, "both ", tables[typed_.value_or(0)].name, " and ", tables[i].name,
-              " give nodes types or weights; keep those in one table");
-      typed_ = i;
-    }
-  }
+        nodes_(graph, rules_, options_.build.shards, context.scratch),
+        edge_types_(graph.NumberEdgeTypes()) {}
 
   void Write(const std::filesystem::path& folder) {
     Scratch& scratch = context_.scratch;
-    const size_t typed = typed_.value_or(0);
-    const std::vector<std::string> node_types = graph_.NumberNodeTypes(typed);
-    const std::vector<std::string> edge_types = graph_.NumberEdgeTypes();
+    const auto finish = [&](const StagedItems& items, FeatureSource input) {
+      return AsInput(
+          Normalized(Completed(items, std::move(input)), options_.normalize, nodes_.size()));
+    };
+    const auto as_given = [](const StagedItems& /*items*/, FeatureSource input) { return input; };
+    std::vector<FeatureSource> node_features =
+        FeaturesOfTables(NodeItems(), Scope::kNode, finish, context_);
+    EdgeValues values(scratch, FeaturesOfTables(EdgeItems(), Scope::kEdge, as_given, context_));
 
     const RowLog& log = graph_.edges();
-    EdgeValues values(scratch, EdgeFeatures());
     context_.Progress("sorting " + Counted(log.size(), "edge"));
-    const SortedEdges edges = EdgeSort{scratch, log, nodes_, rules_, values}.Run();
-    DescribeNodes(graph_, nodes_, rows_, edges, scratch, summary_);
+    const SortedEdges edges = EdgeSort{scratch, log, nodes_.order(), rules_, values}.Run();
+    DescribeNodes(graph_, nodes_, edges, scratch, summary_);
     DescribeEdges(edges.counts, log.size(), rules_, summary_);
+    if (!graph_.NodesHave(FeatureUse::kInput) && options_.structural_features) {
+      context_.Progress("deriving structural features");
+      node_features.push_back(
+          AsInput(StructuralFeatures(scratch, nodes_.order(), edges, summary_)));
+    }
 
-    GraphParts parts{nodes_, rows_[typed], edges,      NodeFeatures(edges), values.Seal(),
-                     {},     node_types,   edge_types, rules_.reverse};
-    DescribeFeatures("node", parts.node_features, nodes_.size(), summary_);
-    DescribeFeatures("edge", parts.edge_features, nodes_.size(), summary_);
-    DescribeTypes("node types", node_types, summary_);
-    DescribeTypes("edge types", edge_types, summary_);
-
+    GraphParts parts{.nodes = nodes_.order(),
+                     .node_type = [&](Rank rank) { return nodes_.Type(rank); },
+                     .node_weight = [&](Rank rank) { return nodes_.Weight(rank); },
+                     .edges = edges,
+                     .node_features = std::move(node_features),
+                     .edge_features = values.Seal(),
+                     .node_type_names = nodes_.type_names(),
+                     .edge_type_names = edge_types_,
+                     .edge_type_ends = EndsAfter(rules_, EdgeTypeEnds()),
+                     .reversed = rules_.reverse};
+    DescribeContent(parts, summary_);
     const FeatureSource* labels = FindSource(parts.node_features, "label");
-    parts.splits = SplitsOf({graph_, nodes_, rows_, rows_[typed], node_types, labels}, context_);
-    if (labels == nullptr) {
+    parts.splits = SplitsOf(graph_, nodes_, labels, context_);
+    if (labels == nullptr && FindSource(parts.edge_features, "label") == nullptr) {
       summary_.Note("no node has a label; to train on this graph, ",
                     LabelAdvice(graph_.conventions()));
     }
@@ -113,49 +97,67 @@ class GraphAssembler {
   }
 
  private:
-  std::vector<FeatureSource> EdgeFeatures() const {
+  std::vector<StagedItems> NodeItems() const {
+    std::vector<StagedItems> all;
+    for (const StagedNodes& table : graph_.node_tables()) {
+      const NodeRows& rows = nodes_.RowsOf(table);
+      const auto [first, end] = nodes_.RanksOf(table.type);
+      all.push_back({.table = table,
+                     .prefix = graph_.PrefixOf(table.type),
+                     .count = end - first,
+                     .item = [first = first](uint64_t i) { return first + i; },
+                     .where =
+                         [&, first = first](uint64_t i) {
+                           const auto rank = static_cast<Rank>(first + i);
+                           return Text(rows.Where(rank), "node ", nodes_.order().Describe(rank),
+                                       ": ");
+                         },
+                     .read =
+                         [&rows](uint64_t rank, int feature, ValueVisitor visit) {
+                           rows.Read(static_cast<Rank>(rank), feature, visit);
+                         }});
+      if (graph_.several_types()) all.back().types = {nodes_.TypeNumber(table.type)};
+    }
+    return all;
+  }
+
+  std::vector<StagedItems> EdgeItems() const {
     const RowLog& log = graph_.edges();
-    const PackedValues packed = [&log](uint64_t handle) { return log.Values(handle); };
-    std::vector<FeatureSource> sources;
+    const bool several =
+        std::ranges::count(graph_.edge_tables(), false, &StagedEdges::values_only) > 1;
+    std::vector<StagedItems> all;
     for (const StagedEdges& table : graph_.edge_tables()) {
-      for (const StagedFeature& feature : table.features) {
-        sources.push_back(SourceOf(table, feature, log.size(), packed, summary_));
-      }
+      const uint64_t first = table.values_only ? 0 : table.first_row;
+      all.push_back({.table = table,
+                     .count = table.rows,
+                     .item = [&log, first](uint64_t i) { return log.handles[first + i]; },
+                     .where = [&log, first](uint64_t i) { return log.Where(first + i); },
+                     .read =
+                         [&log](uint64_t handle, int feature, ValueVisitor visit) {
+                           UnpackFeature(log.Values(handle), feature, visit);
+                         }});
+      if (!several || !table.relation || table.features.empty()) continue;
+      const std::set<TypeId> types = TypesIn(table, log);
+      all.back().prefix = table.relation->name + ":";
+      all.back().types.assign(types.begin(), types.end());
     }
-    MakeNamesDistinct(sources);
-    return sources;
+    return all;
   }
 
-  std::vector<FeatureSource> NodeFeatures(const SortedEdges& edges) const {
-    std::vector<FeatureSource> sources;
-    for (size_t i = 0; i < rows_.size(); ++i) {
-      AddFeaturesOf(graph_.node_tables()[i], rows_[i], sources);
-    }
-    if (!graph_.NodesHave(FeatureUse::kInput) && options_.structural_features) {
-      context_.Progress("deriving structural features");
-      sources.push_back(AsInput(StructuralFeatures(context_.scratch, nodes_, edges, summary_)));
-    }
-    MakeNamesDistinct(sources);
-    return sources;
-  }
-
-  void AddFeaturesOf(const StagedNodes& table, const NodeRows& rows,
-                     std::vector<FeatureSource>& sources) const {
-    const PackedValues packed = [&rows](uint64_t rank) {
-      return rows.Values(static_cast<Rank>(rank));
-    };
-    for (const StagedFeature& feature : table.features) {
-      if (feature.use == FeatureUse::kInput) {
-        CheckCovered(table, rows);
-        FeatureSource given = SourceOf(table, feature, nodes_.size(), packed, summary_);
-        sources.push_back(AsInput(Normalized(std::move(given), options_.normalize, nodes_.size())));
-      } else if (feature.use == FeatureUse::kOther) {
-        sources.push_back(SourceOf(table, feature, nodes_.size(), packed, summary_));
-      } else if (feature.use == FeatureUse::kLabel) {
-        std::optional<FeatureSource> labels = LabelsOf(table, feature, nodes_, rows, context_);
-        if (labels) sources.push_back(*std::move(labels));
+  // Empty unless each edge type has one type of source and one of target.
+  std::vector<EdgeEnds> EdgeTypeEnds() const {
+    std::map<TypeId, EdgeEnds> by_type;
+    for (const StagedEdges& table : graph_.edge_tables()) {
+      if (!table.relation) continue;
+      const EdgeEnds ends{nodes_.TypeNumber(table.relation->source),
+                          nodes_.TypeNumber(table.relation->target)};
+      for (const TypeId type : TypesIn(table, graph_.edges())) {
+        if (by_type.emplace(type, ends).first->second != ends) return {};
       }
     }
+    std::vector<EdgeEnds> all(by_type.empty() ? 0 : by_type.rbegin()->first + 1);
+    for (const auto& [type, ends] : by_type) all[type] = ends;
+    return all;
   }
 
   FeatureSource AsInput(FeatureSource source) const {
@@ -163,15 +165,35 @@ class GraphAssembler {
     return source;
   }
 
-  // Throws if a node has no row in a table of inputs.
-  void CheckCovered(const StagedNodes& table, const NodeRows& rows) const {
-    if (options_.zero_missing_values || rules_.missing_nodes == MissingNodes::kCreate) return;
-    if (table.log.size() == 0) return;
-    for (Rank rank = 0; rank < nodes_.size(); ++rank) {
-      if (rows.Has(rank)) continue;
-      Fail(ErrorCode::kInvalidArgument, rows_[0].Where(rank), "node ", nodes_.Describe(rank),
-           " has no row in ", table.name, "; to give it zeros, pass --missing-values zero");
+  // Sees to the nodes that have no row in a table of inputs. One that was created for an edge has
+  // zeros, and any other has missing values.
+  FeatureSource Completed(const StagedItems& items, FeatureSource input) const {
+    const StagedNodes& table = static_cast<const StagedNodes&>(items.table);
+    const NodeRows& rows = nodes_.RowsOf(table);
+    const StagedNodes* defining = graph_.DefiningTable(table.type);
+    const NodeRows& listed = nodes_.RowsOf(defining != nullptr ? *defining : table);
+    uint64_t lacking = 0;
+    for (uint64_t i = 0; i < items.count && options_.missing_values != MissingValues::kZero; ++i) {
+      const auto rank = static_cast<Rank>(items.item(i));
+      if (rows.Has(rank) || !listed.Has(rank)) continue;
+      Require(options_.missing_values != MissingValues::kError, listed.Where(rank), "node ",
+              nodes_.order().Describe(rank), " has no row in ", table.name,
+              ", which --missing-values error refuses");
+      ++lacking;
     }
+    const bool dense = input.info.kind == FeatureKind::kDense;
+    if (lacking > 0) {
+      summary_.Note(Counted(lacking, "node has", "nodes have"), " no row in ", table.name,
+                    dense ? ", and so missing values" : ", and so no values but zeros");
+    }
+    input.info.missing |= lacking > 0 && dense;
+    if (!input.info.missing || rules_.missing_nodes != MissingNodes::kCreate) return input;
+    input.read = [read = input.read, &rows, &listed](uint64_t item, ValueVisitor visit) {
+      const auto rank = static_cast<Rank>(item);
+      if (rows.Has(rank) || listed.Has(rank)) return read(item, visit);
+      visit(FeatureValue());
+    };
+    return input;
   }
 
   StagedGraph& graph_;
@@ -179,9 +201,8 @@ class GraphAssembler {
   const ImportOptions& options_;
   Summary& summary_;
   EdgeRules rules_;
-  NodeOrder nodes_;
-  std::deque<NodeRows> rows_;    // One for each node table.
-  std::optional<size_t> typed_;  // The table that has the nodes' types and weights.
+  JoinedNodes nodes_;
+  std::vector<std::string> edge_types_;
 };
 
 }  // namespace
@@ -189,6 +210,7 @@ class GraphAssembler {
 void Assemble(StagedGraph& graph, const ImportContext& context,
               const std::filesystem::path& folder) {
   graph.Seal();
+  CheckIds(graph, context);
   context.Progress("numbering the nodes");
   GraphAssembler(graph, context).Write(folder);
 }

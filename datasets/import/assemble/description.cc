@@ -21,10 +21,8 @@ int64_t CountIsolated(const NodeOrder& nodes, const SortedEdges& edges, Scratch&
   return std::ranges::count(linked, false);
 }
 
-// The first few names. It also notes two that look alike.
-std::string ListNames(const char* plural, const std::vector<std::string>& names, Summary& summary) {
-  NoteSimilarNames(
-      plural, names.size(), [&](uint64_t i) { return std::string_view(names[i]); }, summary);
+// The first few names.
+std::string ListNames(const std::vector<std::string>& names) {
   constexpr size_t kMostListed = 10;
   std::vector<std::string> shown;
   for (size_t i = 0; i < std::min(names.size(), kMostListed); ++i) {
@@ -34,33 +32,64 @@ std::string ListNames(const char* plural, const std::vector<std::string>& names,
   return Join(shown);
 }
 
-void DescribeClasses(const FeatureSource& labels, uint64_t nodes, Summary& summary) {
+void DescribeNodeLabels(const FeatureSource& labels, uint64_t nodes, Summary& summary) {
   const FeatureInfo& info = labels.info;
   uint64_t labelled = 0;
   for (uint64_t rank = 0; rank < nodes; ++rank) {
     labels.read(rank, [&](const FeatureValue&) { ++labelled; });
   }
-  summary.Say("classes", info.classes.size(), " (", ListNames("classes", info.classes, summary),
-              ") on ", Counted(labelled, "node"),
-              info.width > 1 ? ", each with any number of them" : "");
+  if (info.classes.empty()) return summary.Say("labels", "numbers, on ", Counted(labelled, "node"));
+  summary.Say("classes", info.classes.size(), " (", ListNames(info.classes), ") on ",
+              Counted(labelled, "node"), info.width > 1 ? ", each with any number of them" : "");
+}
+
+void DescribeEdgeFeature(const FeatureInfo& info, const GraphParts& parts, Summary& summary) {
+  if (info.name == "label") {
+    summary.Say("edge labels", info.classes.empty() ? "numbers"
+                                                    : Text(info.classes.size(), " classes (",
+                                                           ListNames(info.classes), ")"));
+  } else if (info.name == "split") {
+    std::map<std::string, int64_t> sizes = CountEdgeSplits(parts);
+    std::vector<std::string> listed;
+    for (const std::string& name : info.classes) listed.push_back(Text(name, " ", sizes[name]));
+    summary.Say("edge splits", Join(listed));
+  } else {
+    summary.Say("edge feature", DescribeFeature(info));
+  }
+}
+
+// The nodes that no table of their type lists, although there is one.
+uint64_t CountCreated(const StagedGraph& graph, const JoinedNodes& nodes) {
+  uint64_t created = 0;
+  for (const StagedNodes& table : graph.node_tables()) {
+    if (&table != graph.DefiningTable(table.type)) continue;
+    const auto [first, end] = nodes.RanksOf(table.type);
+    created += end - first - table.log.size();
+  }
+  return created;
 }
 
 }  // namespace
 
-void DescribeNodes(const StagedGraph& graph, const NodeOrder& nodes,
-                   const std::deque<NodeRows>& rows, const SortedEdges& edges, Scratch& scratch,
-                   Summary& summary) {
-  NoteSimilarNames(
-      "nodes", graph.names().size(), [&](uint64_t i) { return graph.names()[i]; }, summary);
-  const StagedNodes* defining = graph.DefiningTable();
-  const uint64_t created = defining != nullptr ? nodes.size() - defining->log.size() : 0;
-  summary.Say("nodes", nodes.size(), ", of which ", CountIsolated(nodes, edges, scratch),
+void DescribeNodes(const StagedGraph& graph, const JoinedNodes& nodes, const SortedEdges& edges,
+                   Scratch& scratch, Summary& summary) {
+  NoteSimilarNames(graph.names(), summary);
+  const uint64_t created = CountCreated(graph, nodes);
+  summary.Say("nodes", nodes.size(), ", of which ", CountIsolated(nodes.order(), edges, scratch),
               " isolated",
               created > 0 ? Text(" and ", created, " created for ids that were missing") : "");
-  for (size_t i = 0; i < rows.size(); ++i) {
-    if (rows[i].dropped() == 0) continue;
-    summary.Say("dropped", Counted(rows[i].dropped(), "row"), " of ", graph.node_tables()[i].name,
-                ", for missing nodes");
+  if (graph.several_types()) {
+    std::vector<std::string> sizes;
+    for (const std::string& type : graph.node_types()) {
+      const auto [first, end] = nodes.RanksOf(type);
+      sizes.push_back(Text(end - first, " ", Printable(type)));
+    }
+    summary.Say("", Join(sizes), "; each is named TYPE:ID");
+  }
+  for (const StagedNodes& table : graph.node_tables()) {
+    const uint64_t dropped = nodes.RowsOf(table).dropped();
+    if (dropped > 0)
+      summary.Say("dropped", Counted(dropped, "row"), " of ", table.name, ", for missing nodes");
   }
 }
 
@@ -93,19 +122,22 @@ void DescribeEdges(const EdgeCounts& counts, uint64_t rows, const EdgeRules& rul
   }
 }
 
-void DescribeFeatures(const char* scope, const std::vector<FeatureSource>& sources, uint64_t nodes,
-                      Summary& summary) {
-  for (const FeatureSource& source : sources) {
-    if (source.info.classes.empty()) {
-      summary.Say(Text(scope, " feature"), DescribeFeature(source.info));
+void DescribeContent(const GraphParts& parts, Summary& summary) {
+  for (const FeatureSource& source : parts.node_features) {
+    if (source.info.name == "label") {
+      DescribeNodeLabels(source, parts.nodes.size(), summary);
     } else {
-      DescribeClasses(source, nodes, summary);
+      summary.Say("node feature", DescribeFeature(source.info));
     }
   }
-}
-
-void DescribeTypes(const char* topic, const std::vector<std::string>& names, Summary& summary) {
-  if (!names.empty()) summary.Say(topic, ListNames(topic, names, summary), ", numbered from 0");
+  for (const FeatureSource& source : parts.edge_features)
+    DescribeEdgeFeature(source.info, parts, summary);
+  if (!parts.node_type_names.empty()) {
+    summary.Say("node types", ListNames(parts.node_type_names), ", numbered from 0");
+  }
+  if (!parts.edge_type_names.empty()) {
+    summary.Say("edge types", ListNames(parts.edge_type_names), ", numbered from 0");
+  }
 }
 
 }  // namespace gannet::internal

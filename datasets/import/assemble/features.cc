@@ -6,8 +6,10 @@
 
 #include "base/fail.h"
 #include "base/quoted.h"
+#include "datasets/import/assemble/text_kinds.h"
 #include "datasets/import/table/schema.h"
 #include "graph_engine/dtype.h"
+#include "graph_engine/schema.h"
 
 namespace gannet::internal {
 namespace {
@@ -36,26 +38,32 @@ FeatureValue Flattened(FeatureValue value, const std::vector<int64_t>& shape) {
 
 }  // namespace
 
-FeatureSource SourceOf(const StagedTable& table, const StagedFeature& feature, uint64_t items,
-                       const PackedValues& packed, Summary& summary) {
-  const ValueStats stats =
-      feature.number < std::ssize(table.stats) ? table.stats[feature.number] : ValueStats();
-  FeatureSource source{
-      {.name = feature.name, .kind = FeatureKind::kString, .temporal = stats.timed},
-      [packed, number = feature.number](uint64_t item, ValueVisitor visit) {
-        UnpackFeature(packed(item), number, visit);
-      }};
-  if (feature.text) return source;
+FeatureSource SourceOf(const StagedItems& items, const StagedFeature& feature, Summary& summary) {
+  const ValueStats stats = items.table.StatsOf(feature);
+  FeatureSource source{{.name = items.prefix + feature.name,
+                        .kind = FeatureKind::kString,
+                        .temporal = stats.timed,
+                        .columns = feature.columns,
+                        .withheld = feature.withheld,
+                        .types = items.types},
+                       items.Reader(feature)};
   FeatureInfo& info = source.info;
+  if (feature.kind_is_open) SettleKindOfText(items, feature, info);
+  if (feature.text) return source;
+  if (HoldsTimes(info)) {
+    info.kind = FeatureKind::kDense;
+    info.dtype = DType::kInt64;
+    return source;
+  }
+  info.missing = stats.missing;
   for (const int64_t extent : stats.extents) {
     Require(!__builtin_mul_overflow(info.width, extent, &info.width), "the coordinates of feature ",
             Quoted(feature.name), " span more than 2^63 columns");
   }
   info.width = std::max(info.width, feature.width);
-  info.columns = feature.columns;
   info.dtype = StoredType(feature, stats.dtypes);
   const double cells =
-      static_cast<double>(std::max(items, stats.values)) * static_cast<double>(info.width);
+      static_cast<double>(std::max(items.count, stats.values)) * static_cast<double>(info.width);
   const bool sparse =
       info.width >= kNarrowestSparse && static_cast<double>(stats.nonzeros) < kSparseBelow * cells;
   Require(sparse || std::cmp_less_equal(info.width, kMaxColumns), "feature ", Quoted(feature.name),

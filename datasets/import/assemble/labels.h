@@ -1,18 +1,20 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
+#include "datasets/import/assemble/staged_items.h"
 #include "datasets/import/context.h"
-#include "datasets/import/staging/staged_table.h"
-#include "graph_engine/build/node_order.h"
-#include "graph_engine/build/values.h"
 
 namespace gannet::internal {
 
-// The stored label, made of what a table gave: text, numbers, or a 0 or 1 for each class. Nothing
-// if no node has one.
-std::optional<FeatureSource> LabelsOf(const StagedTable& table, const StagedFeature& feature,
-                                      const NodeOrder& nodes, const NodeRows& rows,
+// Whether a column that was taken for the label by its name alone has another word in nearly every
+// row, as the names that Gephi displays have.
+bool HoldsDisplayNames(const StagedItems& items, const StagedFeature& label);
+
+// The stored label, made of what some tables gave: text, numbers, or a 0 or 1 for each class. Each
+// table must have a label. Nothing if no node or edge has one.
+std::optional<FeatureSource> LabelsOf(std::span<const StagedItems* const> tables,
                                       const ImportContext& context);
 
 }  // namespace gannet::internal

@@ -1,6 +1,7 @@
 #include "datasets/import/assemble/normalization.h"
 
 #include <Eigen/Core>
+#include <cmath>
 #include <memory>
 
 #include "base/fail.h"
@@ -48,27 +49,35 @@ FeatureSource Standardized(FeatureSource source, uint64_t nodes) {
   if (dense) source = Densified(source);
   Eigen::ArrayXd mean = Eigen::ArrayXd::Zero(width);
   Eigen::ArrayXd spread = Eigen::ArrayXd::Zero(width);
-  Eigen::ArrayXd absent;
+  Eigen::ArrayXd gaps = Eigen::ArrayXd::Zero(width);
   double rows = 0;
+  // Calls add(column, value) for each stored number that is not missing.
   const auto pass = [&](const auto& add) {
     rows = 0;
+    gaps = 0;
     const FeatureSource counting =
         Changed(source, [&](std::span<double> row, std::span<const int64_t> indices) {
           ++rows;
-          for (int64_t i = 0; i < std::ssize(row); ++i)
-            add(indices.empty() ? i : indices[i], row[i]);
+          for (int64_t i = 0; i < std::ssize(row); ++i) {
+            const int64_t column = indices.empty() ? i : indices[i];
+            if (std::isnan(row[i])) {
+              ++gaps[column];
+            } else {
+              add(column, row[i]);
+            }
+          }
         });
     for (uint64_t node = 0; node < nodes; ++node) counting.read(node, [](const FeatureValue&) {});
-    rows = std::max(rows, 1.0);
   };
   pass([&](int64_t column, double value) { mean[column] += value; });
-  mean /= rows;
-  absent.setConstant(width, rows);
+  const Eigen::ArrayXd counts = (rows - gaps).max(1);
+  mean /= counts;
+  Eigen::ArrayXd zeros = counts;  // Those that a sparse feature does not store.
   pass([&](int64_t column, double value) {
     spread[column] += (value - mean[column]) * (value - mean[column]);
-    --absent[column];
+    --zeros[column];
   });
-  spread = ((spread + absent * mean.square()) / rows).sqrt();
+  spread = ((spread + zeros * mean.square()) / counts).sqrt();
   // A constant column's spread is only rounding.
   const Eigen::ArrayXf factors =
       (spread > 1e-12 * mean.abs() + 1e-30).select(spread.inverse(), 1).cast<float>();

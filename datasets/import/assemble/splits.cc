@@ -23,39 +23,43 @@ int64_t TypeNumber(const std::string& type, const std::vector<std::string>& name
   return found != names.end() ? found - names.begin() : -1;
 }
 
-SplitBits ByType(const NodeRows& rows, const std::vector<std::string>& names,
-                 const std::vector<std::string>& chosen) {
+SplitBits ByType(const JoinedNodes& nodes, const std::vector<std::string>& chosen) {
   std::vector<int64_t> types;
   for (const std::string& choice : chosen) {
-    const int64_t type = TypeNumber(choice, names);
+    const int64_t type = TypeNumber(choice, nodes.type_names());
     Require(type >= 0 || choice.empty(), "--split-types: there is no node type ", Quoted(choice));
     types.push_back(type);
   }
-  return [&rows, types](Rank rank) {
+  return [&nodes, types](Rank rank) {
     int bits = 0;
     for (size_t split = 0; split < types.size(); ++split)
-      bits |= (rows.Type(rank) == types[split] ? 1 : 0) << split;
+      bits |= (nodes.Type(rank) == types[split] ? 1 : 0) << split;
     return bits;
   };
 }
 
-SplitBits AsGiven(const std::deque<NodeRows>& rows, const StagedGraph& graph) {
-  return [&](Rank rank) {
+SplitBits AsGiven(const JoinedNodes& nodes, const StagedGraph& graph) {
+  std::vector<std::pair<const NodeRows*, int>> given;
+  for (const StagedNodes& table : graph.node_tables()) {
+    if (const StagedFeature* split = table.Find(FeatureUse::kSplit)) {
+      given.emplace_back(&nodes.RowsOf(table), split->number);
+    }
+  }
+  return [given](Rank rank) {
     int bits = 0;
-    for (size_t i = 0; i < rows.size(); ++i) {
-      for (const StagedFeature& feature : graph.node_tables()[i].features) {
-        if (feature.use != FeatureUse::kSplit) continue;
-        UnpackFeature(rows[i].Values(rank), feature.number,
-                      [&](const FeatureValue& value) { bits |= static_cast<int>(value.bytes[0]); });
-      }
+    for (const auto& [rows, feature] : given) {
+      rows->Read(rank, feature,
+                 [&](const FeatureValue& value) { bits |= static_cast<int>(value.bytes[0]); });
     }
     return bits;
   };
 }
 
+// Labels that are numbers count as one class.
 template <class Visitor>
 void ForEachClass(const FeatureSource& labels, Rank rank, const Visitor& visit) {
   labels.read(rank, [&](const FeatureValue& value) {
+    if (labels.info.classes.empty()) return visit(size_t{0});
     thread_local std::vector<double> numbers;
     AsDoubles(value, numbers);
     if (numbers.size() == 1) return visit(static_cast<size_t>(numbers[0]));
@@ -113,19 +117,20 @@ SplitBits Stratified(const FeatureSource& labels, uint64_t nodes, const ImportOp
 
 }  // namespace
 
-std::map<std::string, Spool> SplitsOf(const SplitInputs& inputs, const ImportContext& context) {
-  const auto& [graph, nodes, rows, typed_rows, type_names, labels] = inputs;
+std::map<std::string, Spool> SplitsOf(const StagedGraph& graph, const JoinedNodes& nodes,
+                                      const FeatureSource* labels, const ImportContext& context) {
   const ImportOptions& options = context.options;
   SplitBits bits_of;
   std::string origin = "as given";
   if (!options.split_types.empty()) {
-    bits_of = ByType(typed_rows, type_names, options.split_types);
+    bits_of = ByType(nodes, options.split_types);
     origin = "by node type";
   } else if (graph.NodesHave(FeatureUse::kSplit)) {
-    bits_of = AsGiven(rows, graph);
+    bits_of = AsGiven(nodes, graph);
   } else if (labels != nullptr) {
     bits_of = Stratified(*labels, nodes.size(), options);
-    origin = Text("drawn within each class, with --seed ", options.seed);
+    origin = Text(labels->info.classes.empty() ? "drawn" : "drawn within each class",
+                  ", with --seed ", options.seed);
   } else {
     return {};
   }
@@ -148,7 +153,8 @@ std::map<std::string, Spool> SplitsOf(const SplitInputs& inputs, const ImportCon
     sizes.push_back(Text(kSplitNames[split], " ", lists[split]->View<Rank>().size()));
   }
   context.summary.Say("splits", Join(sizes), " (", origin, ")");
-  context.summary.trainable = labels != nullptr && lists[0]->size() > 0;
+  context.summary.trainable =
+      labels != nullptr && !labels->info.classes.empty() && lists[0]->size() > 0;
   if (shared > 0) {
     context.summary.Note(
         Counted(shared, "node is", "nodes are"),

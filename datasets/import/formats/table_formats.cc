@@ -1,6 +1,7 @@
 #include "datasets/import/formats/table_formats.h"
 
 #include <algorithm>
+#include <map>
 
 #include "datasets/import/formats/csv/csv_table.h"
 #include "datasets/import/formats/numpy/array_tables.h"
@@ -14,6 +15,29 @@ TextOptions Outranking(TextOptions flags, const TextOptions& declared) {
   if (!flags.comments) flags.comments = declared.comments;
   if (!flags.skip_lines) flags.skip_lines = declared.skip_lines;
   return flags;
+}
+
+// With one type of node, tables need not name it. Relations that share a name go by their full
+// names.
+void SettleTypes(GivenTables& tables, TableLoader& loader) {
+  std::map<std::string, int> uses;
+  for (const GivenTable& table : tables) {
+    if (!table.node_type.empty()) loader.AddNodeType(table.node_type);
+    if (!table.relation) continue;
+    loader.AddNodeType(table.relation->source);
+    loader.AddNodeType(table.relation->target);
+    ++uses[table.relation->name];
+  }
+  const std::set<std::string>& types = loader.graph().node_types();
+  for (GivenTable& table : tables) {
+    if (table.kind != TableKind::kEdges && types.size() == 1) table.node_type = *types.begin();
+    if (table.kind != TableKind::kEdges) continue;
+    Require(table.relation || uses.empty(), "other edges have a relation, so give one to ",
+            table.files[0].name, " too, with --edges SOURCE:RELATION:TARGET=FILE");
+    if (std::optional<Relation>& relation = table.relation; relation && uses[relation->name] > 1) {
+      relation->name = Text(relation->source, ":", relation->name, ":", relation->target);
+    }
+  }
 }
 
 }  // namespace
@@ -30,19 +54,20 @@ const TableFormat& TableFormatOf(const InputFile& file, const ImportContext& con
 void ReadTables(const GivenTables& tables, TableLoader& loader) {
   const ImportOptions& options = loader.context().options;
   GivenTables ordered = tables;
+  SettleTypes(ordered, loader);
   std::ranges::stable_sort(ordered, {}, [](const GivenTable& table) {
     return std::pair(table.kind == TableKind::kEdges, table.kind);
   });
   for (const GivenTable& table : ordered) {
     const auto given = [&](TableKind kind) {
-      return std::ranges::any_of(tables, [&](const GivenTable& other) {
+      return std::ranges::any_of(ordered, [&](const GivenTable& other) {
         return other.kind == kind && other.node_type == table.node_type;
       });
     };
     const TableKind with_features =
         given(TableKind::kFeatures) ? TableKind::kFeatures : TableKind::kNodes;
     const bool labels_elsewhere =
-        given(TableKind::kLabels) || loader.graph().NodesHave(FeatureUse::kLabel);
+        given(TableKind::kLabels) || loader.graph().NodesHave(FeatureUse::kLabel, table.node_type);
     TableRequest request{.kind = table.kind,
                          .files = table.files,
                          .text = Outranking(options.text[static_cast<int>(table.kind)], table.text),

@@ -13,14 +13,20 @@ struct ConversionPlan {
   struct Step {
     size_t column;
     Role role;
-    int feature = 0;    // The number of a kept column.
-    bool list = false;  // Each value has several items.
+    int feature = 0;                      // The number of a kept column, or of a node's time.
+    bool list = false;                    // Each value has several items.
+    ColumnKind kind = ColumnKind::kText;  // Of a kept column: a set, a time, or as it is written.
+    bool guessed_text = false;            // Only its first rows say that it is text.
   };
 
   const Schema& schema;
   const ImportOptions& options;
   bool edges = false;
-  std::vector<Step> steps;  // In the order of the columns.
+  std::vector<Step> steps;    // In the order of the columns.
+  std::string source_prefix;  // Of the nodes' names. A table of nodes has only this one.
+  std::string target_prefix;
+  std::string edge_type;  // Of every row, unless a column gives it.
+  bool undirected = false;
 
   // The numbers of the features that several columns may make up, or -1.
   int input = -1;
@@ -31,6 +37,12 @@ struct ConversionPlan {
   bool label_is_text = true;
   int split_bits = 0;  // Of every row.
 };
+
+// Whether the way in which a column is read rests on its type.
+constexpr bool HasGuessedType(Role role) {
+  return IsFeatureRole(role) || role == Role::kKept || role == Role::kTime ||
+         role == Role::kRemoved || role == Role::kWeight || role == Role::kNodeWeight;
+}
 
 // Also adds the features that the columns make up to `table`.
 ConversionPlan PlanConversion(const Schema& schema, std::span<const Binding> bindings,

@@ -36,9 +36,10 @@ class RowBuffer {
   RowBuffer(bool named, TypeNumberings& types) : named_(named), types_(types) {}
 
   bool named() const { return named_; }
-  // What to use for a node in the calls below.
-  int64_t Key(std::string_view id);
+  // What to use for a node in the calls below. `prefix` is StagedGraph::PrefixOf its type.
+  int64_t Key(std::string_view id, std::string_view prefix = {});
   int64_t Key(int64_t id) { return named_ ? Key(std::to_string(id)) : id; }
+  bool IsOneNode(int64_t key, int64_t other) const;
   TypeId Type(Scope scope, std::string_view name);
 
   // They throw kInvalidArgument for a wrong weight, time or value.

@@ -3,13 +3,17 @@
 #include "datasets/import/staging/row_converter.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <limits>
 #include <map>
 
 #include "base/fail.h"
 #include "base/quoted.h"
+#include "datasets/import/staging/cell_values.h"
 #include "datasets/import/table/cell_parsing.h"
 #include "datasets/import/table/number_column.h"
+#include "datasets/import/table/schema_inference.h"
 #include "graph_engine/build/values.h"
 
 namespace gannet::internal {
@@ -17,34 +21,22 @@ namespace {
 
 using Step = ConversionPlan::Step;
 
+constexpr const char* kGapAdvice = "is a missing value, which --missing-values error refuses";
 constexpr const char* kClassListAdvice = "; for lists of classes, pass --label-separator";
 
 uint64_t PlaceOf(const RecordBatch& batch, size_t row) {
   return batch.places.empty() ? row : batch.places[row];
 }
 
-// The bits of kSplitNames that a word in a split column stands for.
-int SplitBitsOf(std::string_view word, const std::vector<std::string>& chosen_words) {
-  if (!chosen_words.empty()) {
-    const auto found = std::ranges::find(chosen_words, word);
-    return found != chosen_words.end() ? 1 << (found - chosen_words.begin()) : 0;
-  }
-  static const std::map<std::string, int> kBits{
-      {"train", 1}, {"training", 1}, {"val", 2},  {"valid", 2},     {"validation", 2}, {"dev", 2},
-      {"test", 4},  {"testing", 4},  {"none", 0}, {"unlabeled", 0}, {"unlabelled", 0}, {"", 0}};
-  if (IsMissing(word)) return 0;
-  const auto found = kBits.find(Simplified(word));
-  if (found == kBits.end()) {
-    RefuseCell(word,
-               "is not train, val or test; give your three words to --split-values, or pass "
-               "--split-column none");
-  }
-  return found->second;
-}
-
 class RowConverter {
  public:
-  RowConverter(const ConversionPlan& plan, RowBuffer& buffer) : plan_(plan), buffer_(buffer) {}
+  RowConverter(const ConversionPlan& plan, RowBuffer& buffer, Surprises& surprises)
+      : plan_(plan), buffer_(buffer), surprises_(surprises) {
+    for (const Step& step : plan.steps) {
+      if (step.feature >= std::ssize(kept_)) kept_.resize(step.feature + 1);
+    }
+    if (!plan.edge_type.empty()) start_.type = buffer.Type(Scope::kEdge, plan.edge_type);
+  }
 
   void Convert(const RecordBatch& batch) {
     const size_t faulty_row = batch.last_row_fault.empty() ? batch.end : batch.end - 1;
@@ -67,8 +59,16 @@ class RowConverter {
   }
 
  private:
+  // What the value of a kept column borrows.
+  struct Kept {
+    Time time = 0;
+    std::string set;
+    uint64_t cells = 0;
+  };
+
   void StartRow() {
-    item_ = {};
+    item_ = start_;
+    undirected_ = plan_.undirected;
     values_.clear();
     input_.clear();
     label_flags_.clear();
@@ -80,10 +80,10 @@ class RowConverter {
     switch (step.role) {
       case Role::kSource:
       case Role::kId:
-        item_.source = ReadKey(column, row);
+        item_.source = ReadKey(column, row, plan_.source_prefix);
         break;
       case Role::kTarget:
-        item_.target = ReadKey(column, row);
+        item_.target = ReadKey(column, row, plan_.target_prefix);
         break;
       case Role::kWeight:
       case Role::kNodeWeight:
@@ -94,6 +94,7 @@ class RowConverter {
         item_.type = ReadType(step, column, row);
         break;
       case Role::kTime:
+        if (!plan_.edges) return ReadKept(step, column, row);
         item_.created = ReadTime(step, column, row);
         break;
       case Role::kRemoved:
@@ -104,10 +105,11 @@ class RowConverter {
         ReadInput(step, column, row);
         break;
       case Role::kLabel:
+      case Role::kEdgeLabel:
         ReadLabel(step, column, row);
         break;
       case Role::kSplit:
-        split_bits_ |= SplitBitsOf(column.AsText(row), plan_.options.split_values);
+        split_bits_ |= SplitBitsOf(column.AsText(row), plan_.options, plan_.edges);
         break;
       case Role::kTrainMask:
       case Role::kValMask:
@@ -115,7 +117,10 @@ class RowConverter {
         if (column.AsBoolean(row).value_or(false)) split_bits_ |= 1 << SplitOfMask(step.role);
         break;
       case Role::kKept:
-        AddText(step.feature, column.AsText(row));
+        ReadKept(step, column, row);
+        break;
+      case Role::kDirection:
+        undirected_ = Simplified(column.AsText(row)) == "undirected";
         break;
       case Role::kIgnored:
         RequireEmpty(column.AsText(row));
@@ -130,19 +135,30 @@ class RowConverter {
       values_.push_back(FeatureValue::Numbers(plan_.label, label_flags_));
     }
     if (split_bits_ != 0) {
+      Require(!plan_.edges || std::has_single_bit(static_cast<unsigned>(split_bits_)),
+              "it is in more than one split");
       values_.push_back(FeatureValue::Numbers(plan_.split, std::span(&split_bits_, 1)));
     }
     item_.features = values_;
     if (plan_.edges) {
       buffer_.Add(item_);
+      if (undirected_) AddReverse();
     } else {
       buffer_.Add(NewNode{item_.source, item_.type, item_.weight, values_});
     }
   }
 
-  int64_t ReadKey(TableColumn& column, size_t row) {
+  // With --undirected, every edge gets its reverse later.
+  void AddReverse() {
+    if (plan_.options.build.rules.undirected || buffer_.IsOneNode(item_.source, item_.target))
+      return;
+    std::swap(item_.source, item_.target);
+    buffer_.Add(item_);
+  }
+
+  int64_t ReadKey(TableColumn& column, size_t row, const std::string& prefix) {
     if (int64_t id = 0; !buffer_.named() && column.AsInteger(row, id)) return id;
-    return buffer_.Key(column.AsName(row));
+    return buffer_.Key(column.AsName(row), prefix);
   }
 
   float ReadWeight(const Step& step, TableColumn& column, size_t row) const {
@@ -165,12 +181,35 @@ class RowConverter {
   }
 
   Time ReadTime(const Step& step, TableColumn& column, size_t row) const {
-    if (const std::optional<Time> time = column.AsTime(row)) return *time;
-    const char* expected = plan_.schema.fields[step.column].type.numeric()
-                               ? "a whole number, as the other times are"
-                               : "an ISO date such as 2024-12-31 or 2024-12-31T23:59:00Z";
-    RefuseCell(column.AsText(row), "is not ", expected, "; to do without the column, pass ",
-               kRoleFlags[step.role], " none");
+    const char* otherwise = "pass --column-kinds NAME=text to keep it as text";
+    if (step.role == Role::kRemoved)
+      otherwise = "pass --removed-column none to do without the column";
+    if (step.role == Role::kTime) otherwise = "pass --time-column none to do without times";
+    return TimeIn(column, row, plan_.schema.fields[step.column].type, plan_.options, otherwise);
+  }
+
+  void ReadKept(const Step& step, TableColumn& column, size_t row) {
+    Kept& kept = kept_[step.feature];
+    if (step.kind == ColumnKind::kTime) {
+      if (IsMissingNumber(column.AsText(row))) return;
+      kept.time = ReadTime(step, column, row);
+      values_.push_back(FeatureValue::Numbers(step.feature, std::span(&kept.time, 1)));
+    } else if (step.kind == ColumnKind::kSet) {
+      JoinSet(column.AsSet(row), kept.set);
+      AddText(step.feature, kept.set);
+    } else {
+      const std::string_view text = column.AsText(row);
+      if (step.guessed_text && !text.empty()) Probe(step, text, kept);
+      AddText(step.feature, text);
+    }
+  }
+
+  // Looks at a few of a column's cells, since that takes longer than to store them.
+  void Probe(const Step& step, std::string_view cell, Kept& kept) {
+    constexpr uint64_t kCellsForAProbe = 64;
+    if (IsMissingNumber(cell) || kept.cells++ % kCellsForAProbe != 0) return;
+    ++surprises_.probed[step.column];
+    if (KindOf(cell) != ValueKind::kText) ++surprises_.not_text[step.column];
   }
 
   Time ReadRemovalTime(const Step& step, TableColumn& column, size_t row) const {
@@ -182,8 +221,10 @@ class RowConverter {
     const TableColumn::List list = column.AsList(row);
     const size_t width = plan_.schema.fields[step.column].type.width;
     if (list.size != width) {
-      RefuseCell(column.AsText(row), "has ", Counted(list.size, "item"), ", and other cells have ",
-                 width, step.role == Role::kLabel ? kClassListAdvice : "");
+      RefuseCell(
+          column.AsText(row), "has ", Counted(list.size, "item"), ", and other cells have ", width,
+          IsLabelRole(step.role) ? kClassListAdvice
+                                 : "; for lists of categories, pass --column-kinds NAME=set");
     }
     return list;
   }
@@ -202,15 +243,21 @@ class RowConverter {
 
   void AddInputNumber(TableColumn& column, size_t row) {
     const float number = column.AsNumber(row);
-    if (std::isnan(number) && !plan_.options.zero_missing_values) {
-      RefuseCell(column.AsText(row),
-                 "is a missing value; to store 0 for those, pass --missing-values zero");
+    if (std::isnan(number) && plan_.options.missing_values == MissingValues::kError) {
+      RefuseCell(column.AsText(row), kGapAdvice);
     }
-    input_.push_back(std::isnan(number) ? 0 : number);
+    input_.push_back(std::isnan(number) ? Gap() : number);
+  }
+
+  // NaNs differ in their bits, and equal tables are to give equal bytes.
+  float Gap() const {
+    const bool zero = plan_.options.missing_values == MissingValues::kZero;
+    return zero ? 0 : std::numeric_limits<float>::quiet_NaN();
   }
 
   void AddInputArray(FeatureValue array) {
-    if (plan_.options.zero_missing_values) {
+    if (plan_.options.missing_values != MissingValues::kKeep && CheckValue(array)) {
+      Require(plan_.options.missing_values == MissingValues::kZero, "NaN ", kGapAdvice);
       for (double& number : AsDoubles(array, filled_input_)) {
         if (std::isnan(number)) number = 0;
       }
@@ -258,6 +305,7 @@ class RowConverter {
   // `failed` is null if the fault is in the row as a whole.
   [[noreturn]] void Refuse(const RecordBatch& batch, size_t row, const Step* failed,
                            const Error& error) const {
+    if (failed != nullptr && HasGuessedType(failed->role)) surprises_.refused = true;
     std::string text = ": ";
     // Columns that a format has made up would mean nothing to the user.
     if (!plan_.schema.declares_roles) {
@@ -291,6 +339,8 @@ class RowConverter {
 
   const ConversionPlan& plan_;
   RowBuffer& buffer_;
+  Surprises& surprises_;
+  NewEdge start_;
 
   // The row so far.
   NewEdge item_;  // For a node, the source is the id.
@@ -300,13 +350,15 @@ class RowConverter {
   std::vector<int8_t> label_flags_;
   size_t missing_label_flags_ = 0;
   int split_bits_ = 0;
+  bool undirected_ = false;
+  std::vector<Kept> kept_;  // By feature.
 };
 
 }  // namespace
 
 void ConvertChunk(const TableSource& source, Chunk& chunk, const ConversionPlan& plan,
-                  RowBuffer& buffer) {
-  RowConverter converter(plan, buffer);
+                  RowBuffer& buffer, Surprises& surprises) {
+  RowConverter converter(plan, buffer, surprises);
   source.Decode(chunk, [&](const RecordBatch& batch) { converter.Convert(batch); });
 }
 

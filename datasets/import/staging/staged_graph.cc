@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/prefetch.h"
+#include "base/quoted.h"
 #include "datasets/import/summary.h"
 
 namespace gannet::internal {
@@ -20,20 +21,31 @@ void AppendToLog(RowBuffer::Rows& rows, const std::string& file, int64_t first_l
   log.Append(rows.rows);
 }
 
-// Whether the ids are 0, 1, 2 and so on, but in another order.
-bool IsShuffledRange(std::span<const int64_t> keys) {
-  return !std::ranges::is_sorted(keys) && std::ranges::min(keys) == 0 &&
-         std::ranges::max(keys) == std::ssize(keys) - 1;
-}
-
 }  // namespace
 
-StagedGraph::StagedGraph(Scratch& scratch, bool named, MatchRows match_rows)
-    : scratch_(scratch), named_(named), match_rows_(match_rows), names_(scratch), edges_(scratch) {}
+StagedGraph::StagedGraph(Scratch& scratch, const ImportOptions& options,
+                         const Corrections& corrections)
+    : scratch_(scratch),
+      options_(options),
+      several_types_(corrections.several_types),
+      named_(options.text_ids || several_types_ || !corrections.first_name.empty()),
+      names_(scratch),
+      edges_(scratch) {}
 
-StagedNodes& StagedGraph::AddNodeTable(std::string name, NodeListing listing) {
-  const StagedNodes* defining = DefiningTable();
-  if (listing == NodeListing::kAllWithoutIds && defining != nullptr && !named_ &&
+void StagedGraph::AddNodeType(const std::string& type) {
+  Require(!type.empty() && type.find(':') == std::string::npos, "the node type ", Quoted(type),
+          " is empty or has a colon");
+  node_types_.insert(type);
+  RequireInRange("the number of node types", std::ssize(node_types_), 0, kMaxTypeId + 1);
+}
+
+std::string StagedGraph::PrefixOf(const std::string& type) const {
+  return several_types_ ? type + ":" : "";
+}
+
+StagedNodes& StagedGraph::AddNodeTable(std::string name, NodeListing listing, std::string type) {
+  const StagedNodes* defining = DefiningTable(type);
+  if (listing == NodeListing::kAllWithoutIds && defining != nullptr &&
       RowMatching() == MatchRows::kDetect) {
     Require(!IsShuffledRange(defining->log.keys()), name,
             " has no ids, so its row i could be node i or the node in row i of ", defining->name,
@@ -42,12 +54,13 @@ StagedNodes& StagedGraph::AddNodeTable(std::string name, NodeListing listing) {
   StagedNodes& table = node_tables_.emplace_back(scratch_);
   table.name = std::move(name);
   table.listing = listing;
+  table.type = std::move(type);
   return table;
 }
 
 void StagedGraph::EndNodeTable(StagedNodes& table) {
   table.log.Seal();
-  const StagedNodes* defining = DefiningTable();
+  const StagedNodes* defining = DefiningTable(table.type);
   if (table.listing != NodeListing::kAllWithoutIds || defining == nullptr) return;
   Require(table.log.size() == defining->log.size(), table.name, " has no ids and ",
           Counted(table.log.size(), "row"), ", but ", defining->name, " has ", defining->log.size(),
@@ -65,6 +78,7 @@ StagedEdges& StagedGraph::AddEdgeTable(std::string name) {
   StagedEdges& table = edge_tables_.emplace_back();
   table.name = std::move(name);
   table.first_number = first_number;
+  table.first_row = edges_.size();
   return table;
 }
 
@@ -97,27 +111,47 @@ void StagedGraph::Seal() {
 }
 
 std::vector<std::string> StagedGraph::NumberNodeTypes(size_t table) {
-  return type_numberings_[static_cast<int>(Scope::kNode)].Assign(node_tables_[table].log);
+  return type_numberings_[static_cast<int>(Scope::kNode)].Assign(node_tables_[table].log,
+                                                                 options_.spellings);
 }
 
 std::vector<std::string> StagedGraph::NumberEdgeTypes() {
-  return type_numberings_[static_cast<int>(Scope::kEdge)].Assign(edges_);
+  return type_numberings_[static_cast<int>(Scope::kEdge)].Assign(edges_, options_.spellings);
 }
 
-const StagedNodes* StagedGraph::DefiningTable() const {
+const StagedNodes* StagedGraph::DefiningTable(const std::string& type) const {
   for (const StagedNodes& table : node_tables_) {
-    if (table.listing != NodeListing::kSome) return &table;
+    if (table.listing != NodeListing::kSome && (table.type == type || !several_types_))
+      return &table;
   }
   return nullptr;
 }
 
-bool StagedGraph::NodesHave(FeatureUse use) const {
-  return std::ranges::any_of(node_tables_,
-                             [&](const StagedNodes& table) { return table.Has(use); });
+bool StagedGraph::NodesHave(FeatureUse use, const std::optional<std::string>& type) const {
+  return std::ranges::any_of(node_tables_, [&](const StagedNodes& table) {
+    return table.Has(use) && (!type || table.type == *type || !several_types_);
+  });
+}
+
+std::optional<int64_t> StagedGraph::IntegerId(int64_t key) const {
+  if (!named_) return key;
+  const std::string_view name = names_[key];
+  return IdSpeltBy(several_types_ ? name.substr(name.find(':') + 1) : name);
+}
+
+// Whether the ids are those of the rows, 0, 1, 2 and so on, but in another order.
+bool StagedGraph::IsShuffledRange(std::span<const int64_t> keys) const {
+  bool shuffled = false;
+  for (int64_t row = 0; row < std::ssize(keys); ++row) {
+    const int64_t id = IntegerId(keys[row]).value_or(-1);
+    if (id < options_.first_id || id - options_.first_id >= std::ssize(keys)) return false;
+    shuffled |= id - options_.first_id != row;
+  }
+  return shuffled;
 }
 
 MatchRows StagedGraph::RowMatching() const {
-  return conventions_.rows_in_order ? MatchRows::kOrder : match_rows_;
+  return conventions_.rows_in_order ? MatchRows::kOrder : options_.match_rows;
 }
 
 // Turns the buffer's keys, which count its own names, into numbers in the table of names.
@@ -136,7 +170,8 @@ void StagedGraph::InternNames(RowBuffer& buffer, bool nodes_have_ids) {
 }
 
 void StagedGraph::KeyByPosition(const StagedNodes& table, std::span<int64_t> keys) {
-  const StagedNodes* defining = DefiningTable();
+  const StagedNodes* defining = DefiningTable(table.type);
+  const std::string prefix = PrefixOf(table.type);
   const bool by_order = defining != &table && RowMatching() != MatchRows::kId;
   uint64_t row = table.log.size();
   for (int64_t& key : keys) {
@@ -144,10 +179,10 @@ void StagedGraph::KeyByPosition(const StagedNodes& table, std::span<int64_t> key
       // Rows beyond the nodes are counted, and refused at the end.
       key = row < defining->log.size() ? defining->log.keys()[row] : 0;
     } else if (named_) {
-      const std::string name = std::to_string(row);
+      const std::string name = prefix + std::to_string(row + options_.first_id);
       key = names_.Intern(name, NameTable::Hash(name));
     } else {
-      key = static_cast<int64_t>(row);
+      key = static_cast<int64_t>(row) + options_.first_id;
     }
     ++row;
   }

@@ -3,11 +3,14 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "datasets/import/options.h"
+#include "datasets/import/staging/corrections.h"
 #include "datasets/import/staging/row_buffer.h"
 #include "datasets/import/staging/staged_table.h"
 #include "graph_engine/build/name_table.h"
@@ -32,12 +35,17 @@ struct Destination {
 // are in temporary files. For one thread at a time.
 class StagedGraph {
  public:
-  // With `named`, every id is taken as a name.
-  StagedGraph(Scratch& scratch, bool named, MatchRows match_rows);
+  // It borrows `options`.
+  StagedGraph(Scratch& scratch, const ImportOptions& options, const Corrections& corrections);
+
+  void AddNodeType(const std::string& type);
+  // What the names of a type's nodes start with: "TYPE:", or nothing unless there are several
+  // types.
+  std::string PrefixOf(const std::string& type) const;
 
   // A table stays where it is for as long as the graph does. End a node table before adding
   // another.
-  StagedNodes& AddNodeTable(std::string name, NodeListing listing);
+  StagedNodes& AddNodeTable(std::string name, NodeListing listing, std::string type = "");
   void EndNodeTable(StagedNodes& table);
   StagedEdges& AddEdgeTable(std::string name);
 
@@ -54,24 +62,33 @@ class StagedGraph {
   std::vector<std::string> NumberEdgeTypes();
 
   bool named() const { return named_; }
+  bool several_types() const { return several_types_; }
+  // Those that tables and relations were given, in byte order.
+  const std::set<std::string>& node_types() const { return node_types_; }
   const NameTable& names() const { return names_; }
   const std::deque<StagedNodes>& node_tables() const { return node_tables_; }
   const std::deque<StagedEdges>& edge_tables() const { return edge_tables_; }
   const RowLog& edges() const { return edges_; }
   Conventions& conventions() { return conventions_; }
 
-  // The first table that lists all nodes, and so says which there are. May be null.
-  const StagedNodes* DefiningTable() const;
-  bool NodesHave(FeatureUse use) const;
+  // The first table that lists all nodes of the type, and so says which there are. May be null.
+  const StagedNodes* DefiningTable(const std::string& type = "") const;
+  // In any table, or in those of one type.
+  bool NodesHave(FeatureUse use, const std::optional<std::string>& type = std::nullopt) const;
+  // The id that a node was given, without its type, if that is an integer.
+  std::optional<int64_t> IntegerId(int64_t key) const;
 
  private:
+  bool IsShuffledRange(std::span<const int64_t> keys) const;
   MatchRows RowMatching() const;
   void InternNames(RowBuffer& buffer, bool nodes_have_ids);
   void KeyByPosition(const StagedNodes& table, std::span<int64_t> keys);
 
   Scratch& scratch_;
+  const ImportOptions& options_;
+  bool several_types_;
   bool named_;
-  MatchRows match_rows_;
+  std::set<std::string> node_types_;
   Conventions conventions_;
   NameTable names_;
   TypeNumberings type_numberings_;

@@ -14,8 +14,13 @@ int StagedTable::Add(StagedFeature feature) {
   return features.back().number;
 }
 
-bool StagedTable::Has(FeatureUse use) const {
-  return std::ranges::count(features, use, &StagedFeature::use) > 0;
+const StagedFeature* StagedTable::Find(FeatureUse use) const {
+  const auto found = std::ranges::find(features, use, &StagedFeature::use);
+  return found != features.end() ? &*found : nullptr;
+}
+
+ValueStats StagedTable::StatsOf(const StagedFeature& feature) const {
+  return feature.number < std::ssize(stats) ? stats[feature.number] : ValueStats();
 }
 
 }  // namespace gannet::internal

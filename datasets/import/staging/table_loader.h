@@ -4,7 +4,9 @@
 #include <string>
 
 #include "datasets/import/context.h"
+#include "datasets/import/staging/conversion_plan.h"
 #include "datasets/import/staging/staged_graph.h"
+#include "datasets/import/table/role_binding.h"
 #include "datasets/import/table/table_source.h"
 
 namespace gannet::internal {
@@ -15,6 +17,9 @@ class TableLoader {
  public:
   TableLoader(const ImportContext& context, StagedGraph& graph)
       : context_(context), graph_(graph) {}
+
+  // Throws ReadAgain at the second type, so it saves time to give them all before any table.
+  void AddNodeType(const std::string& type);
 
   void Load(const TableFormat& format, const TableRequest& request);
   // For a table that is already open.
@@ -27,7 +32,13 @@ class TableLoader {
   StagedGraph& graph() const { return graph_; }
 
  private:
-  EarlierTables Earlier() const;
+  EarlierTables Earlier(const TableRequest& request) const;
+  BoundRoles Bind(TableSource& source, const TableRequest& request);
+  void LoadImpliedNodes(const TableSource& source, const std::optional<Relation>& relation);
+  StagedTable& AddTable(const Schema& schema, const TableRequest& request, const BoundRoles& roles,
+                        Destination& to);
+  void Convert(TableSource& source, const BoundRoles& roles, const TableRequest& request,
+               const ConversionPlan& plan, Destination to);
 
   const ImportContext& context_;
   StagedGraph& graph_;

@@ -1,5 +1,8 @@
 #include "datasets/import/staging/type_numbering.h"
 
+#include <algorithm>
+#include <set>
+
 #include "base/fail.h"
 #include "datasets/import/table/cell_parsing.h"
 #include "graph_engine/schema.h"
@@ -13,21 +16,27 @@ TypeId TypeNumbering::Number(std::string_view name) {
   return number;
 }
 
-std::vector<std::string> TypeNumbering::Assign(RowLog& log) const {
-  std::vector<std::string> names;
-  std::vector<TypeId> own(numbers_.size());
-  bool numeric = true;
+std::vector<std::string> TypeNumbering::Assign(RowLog& log, Spellings spellings) const {
   log.type_numbers.resize(numbers_.size());
+  WordCounts words;
+  bool numeric = true;
   for (const auto& [name, number] : numbers_) {
     const int64_t value = ParseInteger(name).value_or(-1);
     numeric &= value >= 0 && value <= kMaxTypeId;
-    own[number] = static_cast<TypeId>(value);
-    log.type_numbers[number] = static_cast<TypeId>(names.size());
-    names.push_back(name);
+    log.type_numbers[number] = static_cast<TypeId>(value);
+    words[name] = 1;
   }
-  if (!numeric) return names;
-  log.type_numbers = own;
-  return {};
+  if (numeric) return {};
+
+  const std::map<std::string, std::string> unified = UnifySpellings(words, spellings, "types");
+  std::set<std::string> distinct;
+  for (const auto& [word, name] : unified) distinct.insert(name);
+  std::vector<std::string> names(distinct.begin(), distinct.end());
+  for (const auto& [word, number] : numbers_) {
+    log.type_numbers[number] =
+        static_cast<TypeId>(std::ranges::lower_bound(names, unified.at(word)) - names.begin());
+  }
+  return names;
 }
 
 }  // namespace gannet::internal

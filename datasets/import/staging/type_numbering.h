@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "datasets/spellings.h"
 #include "graph_engine/build/rows.h"
 
 namespace gannet::internal {
@@ -16,7 +17,7 @@ class TypeNumbering {
  public:
   TypeId Number(std::string_view name);
   // Gives the log its `type_numbers`. Returns the names by stored type, or none if all are numbers.
-  std::vector<std::string> Assign(RowLog& log) const;
+  std::vector<std::string> Assign(RowLog& log, Spellings spellings) const;
 
  private:
   std::mutex mutex_;

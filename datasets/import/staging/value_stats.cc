@@ -20,6 +20,7 @@ void SetRank(std::vector<int64_t>& extents, size_t rank) {
 void ValueStats::Add(const FeatureValue& value) {
   const int64_t count = CountOf(value);
   ++values;
+  missing |= CheckValue(value);
   nonzeros += CountNonZero(value.dtype, value.bytes.data(), count);
   dtypes |= 1U << static_cast<int>(value.dtype);
   timed |= value.created != kAlways || value.removed != kNever;
@@ -38,6 +39,7 @@ void ValueStats::Add(const ValueStats& other) {
   nonzeros += other.nonzeros;
   dtypes |= other.dtypes;
   timed |= other.timed;
+  missing |= other.missing;
   if (!other.extents.empty()) SetRank(extents, other.extents.size());
   for (size_t i = 0; i < other.extents.size(); ++i) {
     extents[i] = std::max(extents[i], other.extents[i]);

@@ -2,12 +2,12 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
-#include <absl/time/time.h>
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
+#include <cmath>
+#include <ranges>
 
 #include "datasets/import/table/schema.h"
 
@@ -57,6 +57,17 @@ std::optional<double> ParseWithMark(std::string_view cell, char mark) {
   return ParsePlain(text, mark);
 }
 
+// What stands between quotes of either kind. A backslash and the character after it stay as they
+// are.
+void SplitAtQuotes(std::string_view list, std::vector<std::string_view>& items) {
+  for (size_t open = list.find_first_of("'\""); open < list.size();) {
+    size_t close = open + 1;
+    while (close < list.size() && list[close] != list[open]) close += list[close] == '\\' ? 2 : 1;
+    items.push_back(list.substr(open + 1, close - open - 1));
+    open = list.find_first_of("'\"", close + 1);
+  }
+}
+
 }  // namespace
 
 std::string_view Trim(std::string_view text) {
@@ -76,6 +87,10 @@ bool IsMissing(std::string_view cell) {
          IsOneOf(cell, {"na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n", "?"});
 }
 
+bool IsMissingNumber(std::string_view cell) {
+  return IsMissing(cell) || IsOneOf(cell, {"none", "-", "--", "\u2013", "\u2014"});
+}
+
 std::string Simplified(std::string_view name) {
   std::string simple;
   for (const char c : name) {
@@ -93,6 +108,42 @@ std::optional<int64_t> ParseInteger(std::string_view cell) {
   const std::string_view rest(stop, end);
   return !padded && (rest.empty() || rest == ".0" || rest == ",0") ? std::optional(value)
                                                                    : std::nullopt;
+}
+
+std::optional<int64_t> ParseWholeNumber(std::string_view cell) {
+  if (const std::optional<int64_t> integer = ParseInteger(cell)) return integer;
+  const size_t exponent = cell.find_first_of("eE");
+  const size_t point = cell.find('.');
+  if (point == cell.npos) return std::nullopt;
+  const double value = ParsePlain(cell, '.').value_or(0.5);
+  if (value != std::trunc(value) || std::abs(value) >= 0x1p53) return std::nullopt;
+  // 1.000 may be a thousand, and a spreadsheet's 1.2E+15 has lost digits.
+  const auto decimals = static_cast<double>(std::min(exponent, cell.size()) - point - 1);
+  const bool exact =
+      exponent == cell.npos ? decimals != 3 : std::abs(value) < std::pow(10, decimals + 1);
+  return exact ? std::optional(static_cast<int64_t>(value)) : std::nullopt;
+}
+
+std::string WithoutUnit(std::string_view cell) {
+  const bool negative = cell.starts_with('-');
+  if (negative) cell.remove_prefix(1);
+  for (const std::string_view sign : {"$", "\u20ac", "\u00a3", "\u00a5", "%"}) {
+    if (cell.starts_with(sign) && sign != "%") {
+      cell.remove_prefix(sign.size());
+    } else if (cell.ends_with(sign)) {
+      cell.remove_suffix(sign.size());
+    }
+  }
+  return std::string(negative ? "-" : "").append(Trim(cell));
+}
+
+std::optional<double> ParseQuantity(std::string_view cell, Decimal decimal) {
+  if (const std::optional<double> number = ParseNumber(cell, decimal)) return number;
+  if (cell.size() > kLongestNumber) return std::nullopt;
+  const std::string bare = WithoutUnit(cell);
+  if (bare.size() == cell.size()) return std::nullopt;
+  const std::optional<double> number = ParseNumber(bare, decimal);
+  return number && cell.ends_with('%') ? *number / 100 : number;
 }
 
 std::optional<double> ParseNumber(std::string_view cell, Decimal decimal) {
@@ -138,27 +189,26 @@ void SplitVector(std::string_view cell, std::vector<std::string_view>& items) {
   }
 }
 
-std::optional<Time> ParseDate(std::string_view cell) {
-  constexpr size_t kDateSize = 10;
-  constexpr size_t kLongest = 48;
-  if (cell.size() < kDateSize || cell.size() > kLongest || !absl::ascii_isdigit(cell[0]) ||
-      cell[4] != cell[7] || (cell[4] != '-' && cell[4] != '/')) {
-    return std::nullopt;
+bool IsWordList(std::string_view cell) {
+  const bool quoted = cell.size() > 3 && (cell[1] == '\'' || cell[1] == '"') &&
+                      (cell.end()[-2] == '\'' || cell.end()[-2] == '"');
+  return cell == "[]" || (quoted && cell.front() == '[' && cell.back() == ']');
+}
+
+void SplitSet(std::string_view cell, std::vector<std::string_view>& items) {
+  items.clear();
+  if (IsWordList(cell)) return SplitAtQuotes(cell, items);
+  if (cell.size() >= 2 && (cell.front() == '[' || cell.front() == '{') &&
+      (cell.back() == ']' || cell.back() == '}')) {
+    return SplitVector(cell, items);
   }
-  std::string text(cell);
-  text[4] = text[7] = '-';
-  if (text.size() > kDateSize && text[kDateSize] == 'T') text[kDateSize] = ' ';
-  if (text.ends_with("UTC")) text.resize(text.size() - 3);
-  // A space in these matches any number of them, and %Ez takes Z, +02, +0200 and +02:00.
-  static constexpr std::array kFormats{"%Y-%m-%d %H:%M:%E*S", "%Y-%m-%d", "%Y-%m-%d %H:%M:%E*S %Ez",
-                                       "%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M %Ez"};
-  thread_local size_t last = 0;
-  for (size_t tries = 0; tries < kFormats.size(); ++tries, last = (last + 1) % kFormats.size()) {
-    if (absl::Time time; absl::ParseTime(kFormats[last], text, &time, nullptr)) {
-      return absl::ToUnixSeconds(time);
-    }
+  char separator = ',';
+  for (const char other : {';', '|'}) {
+    if (cell.find(other) != cell.npos) separator = other;
   }
-  return std::nullopt;
+  for (const auto item : std::views::split(cell, separator)) {
+    items.push_back(Trim({item.begin(), item.end()}));
+  }
 }
 
 }  // namespace gannet::internal

@@ -6,39 +6,12 @@
 #include "base/fail.h"
 #include "base/quoted.h"
 #include "datasets/import/table/cell_parsing.h"
+#include "datasets/import/table/column_choice.h"
+#include "datasets/import/table/end_columns.h"
 #include "datasets/import/table/role_names.h"
 
 namespace gannet::internal {
 namespace {
-
-// The columns with this name, or else with this name but for case and punctuation.
-std::vector<size_t> ColumnsNamed(const Schema& schema, const std::string& choice) {
-  std::vector<size_t> found;
-  for (size_t i = 0; i < schema.fields.size(); ++i) {
-    if (schema.fields[i].name == choice) found.push_back(i);
-  }
-  if (!found.empty()) return found;
-  for (size_t i = 0; i < schema.fields.size(); ++i) {
-    const std::string& name = schema.fields[i].name;
-    if (!name.empty() && Simplified(name) == Simplified(choice)) found.push_back(i);
-  }
-  return found;
-}
-
-// The columns of a choice such as "3", "3-9" or "3-last".
-std::vector<size_t> ColumnsNumbered(const Schema& schema, std::string_view choice) {
-  const int64_t count = std::ssize(schema.fields);
-  const auto number = [&](std::string_view text) {
-    return text == "last" ? count : ParseInteger(text).value_or(0);
-  };
-  const size_t dash = choice.find('-');
-  const int64_t first = number(choice.substr(0, dash));
-  const int64_t last = dash == choice.npos ? first : number(choice.substr(dash + 1));
-  if (first < 1 || last > count) return {};
-  std::vector<size_t> found;
-  for (int64_t i = first; i <= last; ++i) found.push_back(i - 1);
-  return found;
-}
 
 // A column that pandas or a database numbered the rows with.
 bool IsRowNumber(const Schema& schema, size_t column) {
@@ -48,46 +21,55 @@ bool IsRowNumber(const Schema& schema, size_t column) {
   return simple == "unnamed0" || simple == "index" || simple == "id" || simple == "edgeid";
 }
 
-// A name that may mean something else counts only over values that suit the role.
-bool SuitsPossibleName(Role role, const ColumnType& type, size_t column) {
-  if (role == Role::kTime || role == Role::kRemoved) {
-    return type.kind == ValueKind::kDate || type.all_integers;
-  }
-  if (role == Role::kId) return type.distinct && column == 0;
-  return true;
+// Neo4j's data science library writes a node's type under this name, beside "nodeId".
+bool IsNeo4jNodeType(const Schema& schema, size_t column) {
+  return schema.fields[column].name == "labels" &&
+         schema.fields[column].type.kind != ValueKind::kInteger &&
+         schema.fields[column].type.kind != ValueKind::kList &&
+         std::ranges::count(schema.fields, "nodeId", &Field::name) > 0;
+}
+
+bool CouldBeTimes(const ColumnType& type) {
+  return type.kind == ValueKind::kDate || type.all_integers || type.unix_times;
 }
 
 class RoleBinder {
  public:
-  RoleBinder(const Schema& schema, const TableRequest& request, const EarlierTables& earlier)
+  RoleBinder(const Schema& schema, const TableRequest& request, const EarlierTables& earlier,
+             const ImportOptions& options)
       : schema_(schema),
         request_(request),
         earlier_(earlier),
+        options_(options),
         edges_(request.kind == TableKind::kEdges),
         roles_(schema.fields.size()) {
     bound_.columns.resize(roles_.size());
+    for (const Field& field : schema.fields)
+      meanings_.push_back(MeaningOf(field.name, request.kind));
   }
 
   BoundRoles Run() && {
     for (const auto& [role, choices] : request_.choices) {
-      if (role == Role::kIgnored || IsEdgeRole(role) == edges_) BindChosen(role, choices);
+      if (IsRoleIn(role, request_.kind)) BindChosen(role, choices);
     }
+    ChooseKinds();
+    BindDeclared();
     BindNamed(kUsualName);
+    if (request_.relation) BindEndsByType(schema_, *request_.relation, roles_);
     BindNamed(kPossibleName);
     for (const size_t column : Unbound()) {
       if (NameOf(column).empty() && TypeOf(column).empty) roles_[column] = Role::kIgnored;
     }
     if (edges_) {
-      GuessEnds();
+      const size_t lacking = (Has(Role::kSource) ? 0 : 1) + (Has(Role::kTarget) ? 0 : 1);
+      if (Unbound().size() > lacking) IgnoreRowNumbers();
+      GuessEnds(schema_, roles_);
       if (!schema_.has_header) GuessWeightAndTime();
     } else {
       GuessId();
       GuessLabel();
     }
-    for (size_t column = 0; column < roles_.size(); ++column) {
-      const std::optional<Role> role = roles_[column];
-      bound_.columns[column].role = role ? *role : RemainingRole(column);
-    }
+    for (size_t column = 0; column < roles_.size(); ++column) Settle(column);
     return std::move(bound_);
   }
 
@@ -98,9 +80,13 @@ class RoleBinder {
 
   // Whether names and guesses may still fill it.
   bool IsOpen(Role role) const {
-    const bool elsewhere = (role == Role::kLabel && !request_.has_labels) ||
-                           (IsSplitRole(role) && earlier_.have_splits);
-    return !Has(role) && !elsewhere && !declined_.contains(role);
+    const bool elsewhere =
+        (role == Role::kLabel && !request_.has_labels) ||
+        (role == Role::kEdgeLabel && earlier_.have_labels) ||
+        (IsSplitRole(role) && !edges_ && earlier_.have_splits) ||
+        (role == Role::kNodeType && !request_.node_type.empty()) ||
+        (role == Role::kType && request_.relation && !request_.relation->name.empty());
+    return !elsewhere && !declined_.contains(role) && !Has(role);
   }
 
   std::vector<size_t> Unbound() const {
@@ -115,23 +101,91 @@ class RoleBinder {
   bool TakesNumbers(Role role) const {
     if (role == Role::kLabel) return request_.has_labels;
     if (role == Role::kFeature) return request_.has_features;
-    if (role == Role::kIgnored) return edges_;
+    if (role == Role::kIgnored || role == Role::kTime) return edges_;
+    if (IsSplitRole(role)) return !earlier_.any_about_nodes;
     return edges_ || role == Role::kId || !earlier_.any_about_nodes;
   }
 
   void BindChosen(Role role, const std::vector<std::string>& choices) {
-    // The tables need not agree on the name of the id.
-    if (role != Role::kId || choices == std::vector<std::string>{"none"}) declined_.insert(role);
-    for (const std::string& choice : choices) {
-      std::vector<size_t> found = ColumnsNamed(schema_, choice);
-      if (found.empty() && TakesNumbers(role)) found = ColumnsNumbered(schema_, choice);
-      if (!found.empty()) bound_.matched_choices.insert(ChoiceText(role, choice));
+    for (const std::string& text : choices) {
+      const std::optional<TableChoice> choice = ChoiceFor(schema_, request_, text);
+      // A graph has one label, so to choose it in one table is to decline it in the others.
+      if (IsLabelRole(role)) declined_.insert(role);
+      if (!choice) continue;
+      std::vector<size_t> found = ColumnsNamed(schema_, choice->column);
+      if (found.empty() && (choice->scoped || TakesNumbers(role))) {
+        found = ColumnsNumbered(schema_, choice->column);
+      }
+      const bool none = found.empty() && choice->column == "none";
+      // The tables need not agree on the name of the id, the time or the split.
+      if (none || !found.empty() || (role != Role::kId && !IsSharedRole(role)))
+        declined_.insert(role);
+      if (none || !found.empty()) bound_.matched_choices.insert(ChoiceText(role, text));
       for (const size_t column : found) Choose(role, column);
       if (found.empty() && (role == Role::kSource || role == Role::kTarget)) {
-        schema_.Refuse(0, kRoleFlags[role], " ", Quoted(choice), " matches none of the ",
+        schema_.Refuse(0, kRoleFlags[role], " ", Quoted(text), " matches none of the ",
                        roles_.size(), " columns");
       }
     }
+  }
+
+  void ChooseKinds() {
+    for (size_t column = 0; column < roles_.size(); ++column) {
+      bound_.columns[column].kind = schema_.fields[column].kind;
+    }
+    for (const auto& [text, kind] : options_.column_kinds) {
+      const std::optional<TableChoice> choice = ChoiceFor(schema_, request_, text);
+      if (!choice) continue;
+      std::vector<size_t> found = ColumnsNamed(schema_, choice->column);
+      if (found.empty() && choice->scoped) found = ColumnsNumbered(schema_, choice->column);
+      for (const size_t column : found) {
+        bound_.matched_choices.insert(KindChoiceText(text));
+        bound_.columns[column].kind = kind;
+        if (roles_[column]) continue;
+        roles_[column] = Role::kKept;
+        bound_.columns[column].chosen = true;
+      }
+    }
+  }
+
+  void BindDeclared() {
+    for (const size_t column : Unbound()) {
+      std::optional<Role> role = schema_.fields[column].role;
+      if (!edges_ && IsNeo4jNodeType(schema_, column)) role = Role::kNodeType;
+      if (edges_ && meanings_[column].role == Role::kType && TypeOf(column).directions) {
+        role = Role::kDirection;
+      }
+      if (!role) continue;
+      roles_[column] = *role == Role::kIgnored || IsOpen(*role) ? *role : Role::kKept;
+    }
+  }
+
+  // A name that may mean something else counts only over values that suit the role.
+  bool SuitsName(size_t column) const {
+    const auto [role, strength] = meanings_[column];
+    const ColumnType& type = TypeOf(column);
+    if (role == Role::kTime || role == Role::kRemoved) {
+      if (NameOf(column).size() <= 2) return edges_ && CouldBeTimes(type);
+      // Dates that cannot be read must not pass for text, and leave the edges without times.
+      const bool dates = type.kind == ValueKind::kText && (edges_ || !options_.time_format.empty());
+      return CouldBeTimes(type) || (edges_ && strength == kUsualName) ||
+             (dates && role == Role::kTime);
+    }
+    if (strength == kUsualName) return true;
+    if (role == Role::kId) return type.distinct && column == 0;
+    if (role == Role::kEdgeLabel) return type.kind != ValueKind::kMissing;
+    if (role == Role::kSplit) return !edges_;
+    return !IsSplitRole(role) || IsMaskAmongOthers(column);
+  }
+
+  // Columns of 0 and 1 such as "train" and "test" are masks together, but not one of them alone.
+  bool IsMaskAmongOthers(size_t column) const {
+    std::set<Role> masks;
+    for (size_t other = 0; other < roles_.size(); ++other) {
+      const Role role = meanings_[other].role;
+      if (IsSplitRole(role) && role != Role::kSplit && TypeOf(other).binary) masks.insert(role);
+    }
+    return TypeOf(column).binary && masks.contains(Role::kTrainMask) && masks.size() > 1;
   }
 
   void Choose(Role role, size_t column) {
@@ -148,10 +202,9 @@ class RoleBinder {
   void BindNamed(int strength) {
     std::map<Role, size_t> found;
     for (const size_t column : Unbound()) {
-      const NameMeaning meaning = MeaningOf(NameOf(column), request_.kind);
-      const Role role = meaning.role;
-      if (meaning.strength != strength || IsFeatureRole(role) || !IsOpen(role)) continue;
-      if (strength == kPossibleName && !SuitsPossibleName(role, TypeOf(column), column)) continue;
+      const Role role = meanings_[column].role;
+      if (meanings_[column].strength != strength || IsFeatureRole(role)) continue;
+      if (!IsOpen(role) || !SuitsName(column)) continue;
       if (const auto [first, fresh] = found.emplace(role, column); !fresh) {
         schema_.Refuse(column, "it and ", schema_.Describe(first->second),
                        " could have the same use; choose one with ", kRoleFlags[role]);
@@ -163,28 +216,6 @@ class RoleBinder {
   void IgnoreRowNumbers() {
     for (const size_t column : Unbound()) {
       if (IsRowNumber(schema_, column)) roles_[column] = Role::kIgnored;
-    }
-  }
-
-  // The source and the target are the first columns that have no other use.
-  void GuessEnds() {
-    std::vector<Role> lacking{Role::kSource, Role::kTarget};
-    std::erase_if(lacking, [&](Role role) { return Has(role); });
-    if (Unbound().size() > lacking.size()) IgnoreRowNumbers();
-    for (const Role role : lacking) {
-      const std::vector<size_t> unbound = Unbound();
-      if (unbound.empty()) {
-        schema_.Refuse(0,
-                       "an edge needs two columns, a source and a target; name them with "
-                       "--source-column and --target-column, or give the --separator");
-      }
-      const ColumnType& type = TypeOf(unbound[0]);
-      const bool fractions = type.kind == ValueKind::kNumber && type.mark != Decimal::kDetect;
-      if (fractions || type.kind == ValueKind::kList) {
-        schema_.Refuse(unbound[0], "these do not look like ids; name the ids' column with ",
-                       kRoleFlags[role]);
-      }
-      roles_[unbound[0]] = role;
     }
   }
 
@@ -244,40 +275,74 @@ class RoleBinder {
     }
   }
 
-  // Numbers that have no other use are features, and anything else is kept as text.
-  Role RemainingRole(size_t column) const {
+  // A label or a split is never an input, even where another column has taken its place.
+  bool IsReserved(size_t column) const {
+    const NameMeaning meaning = MeaningOf(NameOf(column), TableKind::kNodes);
+    const bool label = meaning.role == Role::kLabel && !IsNeo4jNodeType(schema_, column);
+    if (meaning.strength == kUsualName) return label || IsSplitRole(meaning.role);
+    return IsSplitRole(meaning.role) && meaning.role != Role::kSplit && IsMaskAmongOthers(column);
+  }
+
+  // Nothing for text, which may be a category or not.
+  std::optional<ColumnKind> KindOfValues(size_t column, bool chosen) const {
+    const ColumnType& type = TypeOf(column);
+    if (type.kind == ValueKind::kList) return ColumnKind::kVector;
+    if (type.kind == ValueKind::kSet) return ColumnKind::kSet;
+    if (type.kind == ValueKind::kDate) return ColumnKind::kTime;
+    if (request_.for_edges || (chosen && type.kind == ValueKind::kMissing))
+      return ColumnKind::kNumber;
+    if (!type.numeric()) return std::nullopt;
+    if (chosen) return ColumnKind::kNumber;
+    if (type.all_integers && NamesCodes(NameOf(column))) return std::nullopt;
+    const bool time = meanings_[column].role == Role::kTime && NameOf(column).size() > 2;
+    return time && CouldBeTimes(type) ? ColumnKind::kTime : ColumnKind::kNumber;
+  }
+
+  // Of the columns without another use, numbers lie side by side in one feature, and each of the
+  // rest is a feature of its own.
+  void Settle(size_t column) {
+    Binding& binding = bound_.columns[column];
     const Role feature = edges_ ? Role::kEdgeFeature : Role::kFeature;
-    const bool open = (edges_ || request_.has_features) && !declined_.contains(feature);
-    const bool numeric = TypeOf(column).numeric() || request_.for_edges;
-    // A label or a split is never an input, even where another column has taken its place.
-    const std::string& name = NameOf(column);
-    const NameMeaning meaning = MeaningOf(name, TableKind::kNodes);
-    const bool reserved = meaning.strength == kUsualName &&
-                          (meaning.role == Role::kLabel || IsSplitRole(meaning.role));
-    const bool time = MeaningOf(name, TableKind::kEdges).role == Role::kTime && name.size() > 2;
-    return open && numeric && !reserved && !time ? feature : Role::kKept;
+    binding.role = roles_[column].value_or(Role::kKept);
+    if (binding.role != feature && binding.role != Role::kKept) return;
+
+    // After --time-column none, the column is not read as times at all.
+    const bool no_times = meanings_[column].role == Role::kTime && NameOf(column).size() > 2 &&
+                          declined_.contains(Role::kTime) && !Has(Role::kTime) && !binding.chosen;
+    if (no_times) {
+      binding = {.role = Role::kKept, .kind = ColumnKind::kText, .withheld = true};
+      return;
+    }
+    if (!binding.kind) binding.kind = KindOfValues(column, binding.chosen);
+    const bool numbers = binding.kind == ColumnKind::kNumber || binding.kind == ColumnKind::kVector;
+    const bool elsewhere = numbers && !edges_ && !request_.has_features;
+    const bool unwanted = !binding.chosen && (declined_.contains(feature) || IsReserved(column));
+    binding.withheld = unwanted || (elsewhere && binding.role != feature);
+    binding.role = numbers && !binding.withheld ? feature : Role::kKept;
   }
 
   const Schema& schema_;
   const TableRequest& request_;
   const EarlierTables& earlier_;
+  const ImportOptions& options_;
   bool edges_;
-  std::vector<std::optional<Role>> roles_;  // So far.
-  std::set<Role> declined_;                 // A flag has spoken for these.
+  std::vector<NameMeaning> meanings_;
+  PartialRoles roles_;
+  std::set<Role> declined_;  // A flag has spoken for these.
   BoundRoles bound_;
 };
 
 }  // namespace
 
-bool BoundRoles::Has(Role role) const {
-  return std::ranges::count(columns, role, &Binding::role) > 0;
+size_t BoundRoles::ColumnOf(Role role) const {
+  return std::ranges::find(columns, role, &Binding::role) - columns.begin();
 }
 
 BoundRoles BindRoles(const Schema& schema, const TableRequest& request,
-                     const EarlierTables& earlier) {
+                     const EarlierTables& earlier, const ImportOptions& options) {
   if (!schema.declares_roles) {
     Require(!schema.fields.empty(), schema.name, " has no columns");
-    return RoleBinder(schema, request, earlier).Run();
+    return RoleBinder(schema, request, earlier, options).Run();
   }
   BoundRoles bound;
   for (const Field& field : schema.fields) {
@@ -290,21 +355,28 @@ std::string ChoiceText(Role role, const std::string& choice) {
   return Text(kRoleFlags[role], " ", choice);
 }
 
+std::string KindChoiceText(const std::string& column) { return "--column-kinds " + column; }
+
 std::string DescribeRoles(const Schema& schema, std::span<const Binding> bindings) {
-  static constexpr EnumNames<Role, 18> kUses{
-      {"source", "target", "weight", "type", "time", "removal time", "features", "id", "label",
-       "split", "train mask", "val mask", "test mask", "sampling weight", "type", "features",
-       "ignored", "kept as text, not an input"}};
+  static constexpr EnumNames<Role, 20> kUses{
+      {"source",       "target",     "weight",        "type",
+       "removal time", "label",      "features",      "time",
+       "split",        "train mask", "val mask",      "test mask",
+       "ignored",      "id",         "label",         "sampling weight",
+       "type",         "features",   "other columns", "direction"}};
   constexpr size_t kMostListed = 6;
-  std::map<Role, std::vector<std::string>> by_role;
+  // A table's own roles come before those that any table may have.
+  std::map<std::pair<bool, Role>, std::vector<std::string>> by_role;
   for (size_t column = 0; column < bindings.size(); ++column) {
     const Field& field = schema.fields[column];
+    const Role role = bindings[column].role;
     if (field.name.empty() && field.type.empty) continue;
-    by_role[bindings[column].role].push_back(field.name.empty() ? schema.Describe(column)
-                                                                : Quoted(field.name));
+    by_role[{IsSharedRole(role), role}].push_back(field.name.empty() ? schema.Describe(column)
+                                                                     : Quoted(field.name));
   }
   std::vector<std::string> parts;
-  for (const auto& [role, names] : by_role) {
+  for (const auto& [key, names] : by_role) {
+    const Role role = key.second;
     if (names.size() <= kMostListed) {
       parts.push_back(Text(kUses[role], ": ", Join(names)));
     } else {

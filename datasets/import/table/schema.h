@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "datasets/import/options.h"
+#include "datasets/import/table/date_parsing.h"
 
 namespace gannet::internal {
 
@@ -24,17 +25,19 @@ struct ColumnType {
 
   ValueKind kind = ValueKind::kMissing;
   size_t width = 1;
-  Decimal mark = Decimal::kDetect;  // The decimal mark that most of its numbers show.
+  Decimal mark = Decimal::kDetect;        // The decimal mark that most of its numbers show.
+  DateOrder order = DateOrder::kUnknown;  // Likewise of its dates.
 
   // Evidence for guessing the column's role. Each is true only if it is known to hold in every
   // sampled row.
-  bool empty = false;  // Not even a missing value is written out.
-  bool all_integers = false;
-  bool all_digits = false;  // As 007 is, but not 7.0.
+  bool empty = false;         // Not even a missing value is written out.
+  bool all_integers = false;  // But for missing values.
+  bool all_digits = false;    // As 007 is, but not 7.0.
   bool all_commas = false;
   bool distinct = false;
   bool binary = false;      // True, false, 1, 0 or missing.
   bool unix_times = false;  // Numbers large enough to be seconds since 1970.
+  bool directions = false;  // "Directed" or "Undirected".
   bool dictionary = false;  // The first value is like {'weight': 2}.
 };
 
@@ -42,7 +45,7 @@ struct ColumnType {
 struct Field {
   std::string name;  // Empty without a header.
   ColumnType type;
-  std::optional<Role> role;          // See Schema::declares_roles.
+  std::optional<Role> role;          // If the file declares it. See Schema::declares_roles.
   std::vector<std::string> classes;  // The names of the classes that its numbers stand for.
   std::optional<ColumnKind> kind;    // If the file declares it, as a dictionary does categories.
 };
@@ -51,7 +54,8 @@ struct Field {
 // own.
 struct Relation {
   std::string source;
-  std::string name;
+  std::string
+      name;  // May be empty, where the table has a column of types or the name is not given.
   std::string target;
 
   bool operator==(const Relation&) const = default;

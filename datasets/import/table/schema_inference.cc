@@ -1,8 +1,6 @@
 #include "datasets/import/table/schema_inference.h"
 
 #include <algorithm>
-#include <array>
-#include <map>
 #include <set>
 
 #include "datasets/import/table/cell_parsing.h"
@@ -13,7 +11,7 @@ namespace {
 constexpr int64_t kLeastUnixTime = 100'000'000;  // 1973, in seconds.
 
 bool IsNumber(std::string_view cell, Decimal decimal) {
-  if (decimal != Decimal::kDetect) return ParseNumber(cell, decimal).has_value();
+  if (decimal != Decimal::kDetect) return ParseQuantity(cell, decimal).has_value();
   return IsNumber(cell, Decimal::kPoint) || IsNumber(cell, Decimal::kComma);
 }
 
@@ -26,15 +24,15 @@ bool IsUnixTime(std::string_view cell) {
   return ParseNumber(cell, Decimal::kPoint).value_or(0) >= kLeastUnixTime;
 }
 
-// The kind of at least half of the cells that are not missing, or else text.
-ValueKind CommonKind(std::map<ValueKind, size_t>& counts, size_t filled) {
-  const auto most = [&](size_t count) { return 2 * count >= filled; };
-  if (most(counts[ValueKind::kList])) return ValueKind::kList;
-  if (most(counts[ValueKind::kInteger])) return ValueKind::kInteger;
-  if (most(counts[ValueKind::kInteger] + counts[ValueKind::kNumber])) return ValueKind::kNumber;
-  if (most(counts[ValueKind::kBoolean])) return ValueKind::kBoolean;
-  if (most(counts[ValueKind::kDate])) return ValueKind::kDate;
-  return ValueKind::kText;
+template <class Key>
+Key Commonest(const std::map<Key, size_t>& counts, Key otherwise) {
+  const auto count = [](const auto& entry) { return entry.second; };
+  return counts.empty() ? otherwise : std::ranges::max_element(counts, {}, count)->first;
+}
+
+template <class Key>
+void AddCounts(const std::map<Key, size_t>& from, std::map<Key, size_t>& to) {
+  for (const auto& [key, count] : from) to[key] += count;
 }
 
 }  // namespace
@@ -46,62 +44,99 @@ ValueKind KindOf(std::string_view cell, Decimal decimal) {
   }
   if (IsNumber(cell, decimal)) return ValueKind::kNumber;
   if (cell.size() > 1 && ParseBoolean(cell)) return ValueKind::kBoolean;
-  if (ParseDate(cell)) return ValueKind::kDate;
+  if (IsDate(cell)) return ValueKind::kDate;
+  if (IsWordList(cell)) return ValueKind::kSet;
   std::vector<std::string_view> items;
   SplitVector(cell, items);
   // NumPy prints a long vector with "..." in it. That is a list, and a wrong one.
   const auto numeric = [](std::string_view item) {
-    return IsNumber(item, Decimal::kDetect) || item == "...";
+    return IsNumber(item, Decimal::kDetect) || item == "..." || item == "nan";
   };
   return !items.empty() && std::ranges::all_of(items, numeric) ? ValueKind::kList
                                                                : ValueKind::kText;
 }
 
-ColumnType InferType(std::span<const SampleRow> rows, size_t column, Decimal decimal) {
-  ColumnType type{.empty = true,
-                  .all_integers = true,
-                  .all_digits = true,
-                  .all_commas = true,
-                  .distinct = true,
-                  .binary = true,
-                  .unix_times = true,
-                  .dictionary = !rows.empty() && rows[0][column].starts_with('{')};
-  std::map<ValueKind, size_t> kinds;
-  std::map<size_t, size_t> widths;
-  std::array<size_t, 3> marks{};
-  std::set<std::string_view> seen;
-  std::vector<std::string_view> items;
-  size_t filled = 0;
-  for (const SampleRow& row : rows) {
-    const std::string_view cell = row[column];
-    const ValueKind kind = KindOf(cell, decimal);
-    type.empty &= cell.empty();
-    type.all_integers &= kind == ValueKind::kInteger;
-    type.all_digits &= !cell.empty() && cell.find_first_not_of("-0123456789") == cell.npos;
-    type.distinct = type.distinct && seen.insert(cell).second;
-    type.binary = type.binary && IsBinary(cell);
-    type.unix_times = type.unix_times && IsUnixTime(cell);
-    if (kind == ValueKind::kMissing) continue;
-    ++filled;
-    ++kinds[kind];
-    type.all_commas &= cell.find(',') != cell.npos;
-    if (kind == ValueKind::kInteger || kind == ValueKind::kNumber) {
-      ++marks[static_cast<int>(MarkOf(cell))];
-    } else if (kind == ValueKind::kList) {
-      SplitVector(cell, items);
-      ++widths[items.size()];
-    }
-  }
-  if (filled == 0) return type;
+void TypeSurvey::Add(std::string_view cell) {
+  const ValueKind kind = KindOf(cell, decimal_);
+  evidence_.empty &= cell.empty();
+  evidence_.all_digits &= !cell.empty() && cell.find_first_not_of("-0123456789") == cell.npos;
+  evidence_.binary = evidence_.binary && IsBinary(cell);
+  evidence_.unix_times = evidence_.unix_times && IsUnixTime(cell);
+  evidence_.directions = evidence_.directions && Simplified(cell).ends_with("directed");
+  if (kind != ValueKind::kMissing) AddFilled(cell, kind);
+}
 
-  const size_t points = marks[static_cast<int>(Decimal::kPoint)];
-  const size_t commas = marks[static_cast<int>(Decimal::kComma)];
-  if (points + commas > 0) type.mark = points >= commas ? Decimal::kPoint : Decimal::kComma;
-  type.kind = CommonKind(kinds, filled);
-  if (type.kind == ValueKind::kList) {
-    const auto count = [](const auto& entry) { return entry.second; };
-    type.width = std::ranges::max_element(widths, {}, count)->first;
+void TypeSurvey::AddFilled(std::string_view cell, ValueKind kind) {
+  ++kinds_[kind];
+  evidence_.all_integers = evidence_.all_integers && ParseWholeNumber(cell).has_value();
+  evidence_.all_commas &= cell.find(',') != cell.npos;
+  if (kind == ValueKind::kInteger || kind == ValueKind::kNumber) {
+    if (const Decimal mark = MarkOf(WithoutUnit(cell)); mark != Decimal::kDetect) ++marks_[mark];
+  } else if (kind == ValueKind::kDate) {
+    if (const DateOrder order = OrderOf(cell); order != DateOrder::kUnknown) ++orders_[order];
+  } else if (kind == ValueKind::kList) {
+    std::vector<std::string_view> items;
+    SplitVector(cell, items);
+    ++widths_[items.size()];
+  } else if (IsMissingNumber(cell)) {
+    ++missing_numbers_;
   }
+}
+
+void TypeSurvey::Add(const TypeSurvey& other) {
+  for (bool ColumnType::* const holds :
+       {&ColumnType::empty, &ColumnType::all_integers, &ColumnType::all_digits,
+        &ColumnType::all_commas, &ColumnType::binary, &ColumnType::unix_times,
+        &ColumnType::directions}) {
+    evidence_.*holds &= other.evidence_.*holds;
+  }
+  AddCounts(other.kinds_, kinds_);
+  AddCounts(other.widths_, widths_);
+  AddCounts(other.marks_, marks_);
+  AddCounts(other.orders_, orders_);
+  missing_numbers_ += other.missing_numbers_;
+}
+
+// The kind of at least half of the cells that are not missing, or else text.
+ValueKind TypeSurvey::CommonKind() const {
+  std::map<ValueKind, size_t> counts = kinds_;
+  counts[ValueKind::kText] -= missing_numbers_;
+  size_t filled = 0;
+  for (const auto& [kind, count] : counts) filled += count;
+  if (filled == 0) return missing_numbers_ > 0 ? ValueKind::kText : ValueKind::kMissing;
+  const auto most = [&](size_t count) { return 2 * count >= filled; };
+  if (most(counts[ValueKind::kList])) return ValueKind::kList;
+  if (most(counts[ValueKind::kInteger])) return ValueKind::kInteger;
+  if (most(counts[ValueKind::kInteger] + counts[ValueKind::kNumber])) return ValueKind::kNumber;
+  // Yes, no and maybe are three categories.
+  if (counts[ValueKind::kBoolean] + counts[ValueKind::kInteger] == filled)
+    return ValueKind::kBoolean;
+  if (most(counts[ValueKind::kDate])) return ValueKind::kDate;
+  if (most(counts[ValueKind::kSet])) return ValueKind::kSet;
+  return ValueKind::kText;
+}
+
+ColumnType TypeSurvey::Type() const {
+  ColumnType type = evidence_;
+  type.kind = CommonKind();
+  type.all_integers &= type.kind != ValueKind::kMissing;
+  type.mark = Commonest(marks_, Decimal::kDetect);
+  type.order = Commonest(orders_, DateOrder::kUnknown);
+  if (type.kind == ValueKind::kList) type.width = Commonest<size_t>(widths_, 1);
+  return type;
+}
+
+ColumnType InferType(std::span<const SampleRow> rows, size_t column, Decimal decimal) {
+  TypeSurvey survey(decimal);
+  std::set<std::string_view> seen;
+  bool distinct = true;
+  for (const SampleRow& row : rows) {
+    survey.Add(row[column]);
+    distinct = distinct && seen.insert(row[column]).second;
+  }
+  ColumnType type = survey.Type();
+  type.distinct = distinct;
+  type.dictionary = !rows.empty() && rows[0][column].starts_with('{');
   return type;
 }
 

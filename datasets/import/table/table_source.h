@@ -43,6 +43,9 @@ using BatchVisitor = absl::FunctionRef<void(const RecordBatch&)>;
 struct Binding {
   Role role = Role::kIgnored;
   bool chosen = false;  // By a flag, rather than by its name or a guess.
+  // These two are for kKept. Whether text is a category is settled once all of it has been read.
+  std::optional<ColumnKind> kind;
+  bool withheld = false;  // As in FeatureInfo.
 };
 
 class TableSource {
@@ -50,6 +53,8 @@ class TableSource {
   virtual ~TableSource() = default;
 
   virtual const Schema& schema() const = 0;
+  // For a table that is `written_as_text`: gives a field the type that all of its rows show.
+  virtual void Retype(size_t /*column*/, const ColumnType& /*type*/) {}
   // Called once, before any row is read. It may refine the fields' types, now that it knows their
   // use.
   virtual void Prepare(std::span<const Binding> /*bindings*/) {}
@@ -80,12 +85,13 @@ struct TableRequest {
   std::optional<Relation> relation;  // Likewise of an edge table.
 };
 
-// What the tables before this one have settled.
+// What the tables before this one have settled, about its own type of node if it has one.
 struct EarlierTables {
   bool any_about_nodes = false;
   bool list_nodes = false;
   bool have_splits = false;
-  bool named = false;  // Ids are being read as names.
+  bool have_labels = false;  // Of any type of node.
+  bool named = false;        // Ids are being read as names.
   // Null unless they list the nodes by name.
   std::function<bool(std::string_view)> is_node;
 };

@@ -34,17 +34,17 @@ bool ReadPlainDigits(std::string_view cell, int64_t& value) {
 
 // The value of a cell that is not a finite number, or else the reason why it has none.
 [[gnu::noinline]] float UnusualNumber(std::string_view cell, bool infinite) {
-  if (IsMissing(cell)) return std::numeric_limits<float>::quiet_NaN();
+  if (IsMissingNumber(cell)) return std::numeric_limits<float>::quiet_NaN();
   if (infinite) RefuseCell(cell, "is infinite, or too large for 32 bits");
   if (const std::optional<bool> flag = ParseBoolean(cell); flag && cell.size() > 1) {
     return *flag ? 1 : 0;
   }
-  if (ParseNumber(cell, Decimal::kPoint) || ParseNumber(cell, Decimal::kComma)) {
-    RefuseCell(cell,
-               "has a mark that could be decimal or could group thousands; pass --decimal point or "
-               "--decimal comma");
+  if (ParseQuantity(cell, Decimal::kPoint) || ParseQuantity(cell, Decimal::kComma)) {
+    RefuseCell(cell, kWhichMark);
   }
-  RefuseCell(cell, "is not a number; to leave the column out, pass --ignore-columns");
+  RefuseCell(cell,
+             "is not a number; if the column holds something else, pass --column-kinds "
+             "NAME=category, and to leave it out, pass --ignore-columns");
 }
 
 }  // namespace
@@ -62,21 +62,24 @@ TextColumn::~TextColumn() = default;
 
 bool TextColumn::AsInteger(size_t row, int64_t& id) {
   if (ReadPlainDigits(AsText(row), id)) return true;
-  const std::optional<int64_t> number = ParseInteger(AsText(row));
+  const std::optional<int64_t> number = ParseWholeNumber(AsText(row));
   if (number) id = *number;
   return number.has_value();
 }
 
 std::string_view TextColumn::AsName(size_t row) {
-  std::string_view cell = AsText(row);
+  const std::string_view cell = AsText(row);
   if (cell.empty()) {
     RefuseCell(cell, "should hold an id; if the row has other cells, check --separator");
   }
-  if (text_ids_ || type_.kind != ValueKind::kInteger) return cell;
-  if (ParseInteger(cell)) {
+  if (text_ids_ || (type_.kind != ValueKind::kInteger && !type_.all_integers)) return cell;
+  if (int64_t id = 0; ReadPlainDigits(cell, id)) return cell;
+  if (const std::optional<int64_t> id = ParseWholeNumber(cell)) {
     // pandas writes 7.0 for 7 where a column has gaps.
-    if (cell.ends_with(".0")) cell.remove_suffix(2);
-  } else if (IsStrayId(cell)) {
+    name_ = std::to_string(*id);
+    return name_;
+  }
+  if (IsStrayId(cell)) {
     RefuseCell(cell,
                "is not an integer, as the other ids are; if it is a node's name, pass --text-ids");
   }
@@ -85,7 +88,7 @@ std::string_view TextColumn::AsName(size_t row) {
 
 float TextColumn::AsNumber(size_t row) {
   const std::string_view cell = AsText(row);
-  const std::optional<double> number = ParseNumber(cell, decimal_);
+  const std::optional<double> number = ParseQuantity(cell, decimal_);
   if (number && std::isfinite(static_cast<float>(*number))) return static_cast<float>(*number);
   return UnusualNumber(cell, /*infinite=*/number.has_value());
 }
@@ -102,7 +105,7 @@ std::optional<bool> TextColumn::AsBoolean(size_t row) {
 std::optional<Time> TextColumn::AsTime(size_t row) {
   const std::string_view cell = AsText(row);
   if (!type_.numeric()) {
-    if (const std::optional<Time> time = ParseDate(cell)) return time;
+    if (const std::optional<Time> time = ParseDate(cell, type_.order)) return time;
   }
   if (type_.kind == ValueKind::kDate) return std::nullopt;
   if (Time time = 0; AsInteger(row, time)) return time;
@@ -124,6 +127,12 @@ TableColumn::List TextColumn::AsList(size_t row) {
   }
   items_->column.cells_ = items_->cells.data();
   return {items_->column, items_->cells.size()};
+}
+
+std::span<const std::string_view> TextColumn::AsSet(size_t row) {
+  set_.clear();
+  if (!IsMissing(AsText(row))) SplitSet(AsText(row), set_);
+  return set_;
 }
 
 }  // namespace gannet::internal

@@ -26,6 +26,7 @@ class TextColumn final : public TableColumn {
   std::optional<bool> AsBoolean(size_t row) override;
   std::optional<Time> AsTime(size_t row) override;
   List AsList(size_t row) override;
+  std::span<const std::string_view> AsSet(size_t row) override;
 
  private:
   struct Items;
@@ -35,6 +36,8 @@ class TextColumn final : public TableColumn {
   size_t stride_;
   Decimal decimal_;
   bool text_ids_;
+  std::string name_;  // Of the id that was last spelt anew.
+  std::vector<std::string_view> set_;
   std::unique_ptr<Items> items_;  // Of the list that was read last.
 };
 

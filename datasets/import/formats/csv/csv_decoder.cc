@@ -45,14 +45,15 @@ class CsvBatcher {
   // A short row is filled with empty cells.
   void Add(std::span<const std::string_view> cells, uint32_t line) {
     std::string_view* const row = &cells_[rows_ * width_];
-    for (size_t i = 0; i < width_; ++i) row[i] = i < cells.size() ? cells[i] : std::string_view();
+    const size_t own = decoding_.width;
+    for (size_t i = 0; i < own; ++i) row[i] = i < cells.size() ? cells[i] : std::string_view();
     for (const size_t field : decoding_.weight_fields) {
       std::string_view& cell = row[decoding_.positions[field]];
       cell = WeightIn(cell);
     }
     lines_[rows_++] = line;
-    if (cells.size() > width_ && !AreHarmless(cells.subspan(width_))) {
-      Flush(Text("it has ", cells.size(), " cells, and the table has ", width_,
+    if (cells.size() > own && !AreHarmless(cells.subspan(own))) {
+      Flush(Text("it has ", cells.size(), " cells, and the table has ", own,
                  " columns; quote cells that hold the separator, or check --separator and "
                  "--header"));
     } else if (rows_ == lines_.size()) {
@@ -111,7 +112,7 @@ void DecodeCsv(const Schema& schema, const CsvDecoding& decoding, Chunk& chunk,
   try {
     while (tokenizer.Next()) {
       if (tokenizer.comment()) {
-        if (decoding.comments_may_be_names) CheckComment(tokenizer, schema.fields.size());
+        if (decoding.comments_may_be_names) CheckComment(tokenizer, decoding.width);
       } else if (IsData(tokenizer.cells(), decoding.header)) {
         batcher.Add(tokenizer.cells(), tokenizer.line());
       }

@@ -12,7 +12,8 @@ namespace gannet::internal {
 struct CsvDecoding {
   Dialect dialect;
   std::vector<std::string> header;  // As this file has it.
-  std::vector<size_t> positions;    // In this file.
+  size_t width = 0;                 // The columns that this file has.
+  std::vector<size_t> positions;    // In this file, or beyond its width for a field that it lacks.
   std::vector<Decimal> decimals;
   std::vector<size_t> weight_fields;
   bool text_ids = false;

@@ -14,6 +14,7 @@
 #include "datasets/import/formats/csv/layout_detection.h"
 #include "datasets/import/table/cell_parsing.h"
 #include "datasets/import/table/role_names.h"
+#include "datasets/import/table/typed_header.h"
 
 namespace gannet::internal {
 namespace {
@@ -27,13 +28,40 @@ std::string DescribeSeparator(char separator) {
   return kNames.contains(separator) ? kNames.at(separator) : Quoted({&separator, 1});
 }
 
-Schema InferSchema(const std::string& name, const CsvLayout& layout, Decimal decimal) {
+// The columns' names, where every row has more cells than the header. R leaves out the name of its
+// first column, the rows' names, and others give one name to a list of features at the end.
+std::vector<std::string> ColumnNames(const CsvLayout& layout) {
+  std::vector<std::string> names = layout.header;
+  const size_t width = layout.rows[0].cells.size();
+  const auto full = [&](const SampleRow& row) {
+    return row.cells.size() == width && !row.cells.back().empty() &&
+           !row[names.size()].starts_with('#');
+  };
+  if (names.empty() || width <= names.size() || !std::ranges::all_of(layout.rows, full))
+    return names;
+  const std::string last = names.back();
+  const auto plural = [](const std::string& word) {
+    return IsListed(word, " features feats list values vector embedding attributes ");
+  };
+  if (std::ranges::any_of(WordsOf(last), plural)) {
+    names.pop_back();
+    for (int i = 1; names.size() < width; ++i) names.push_back(Text(last, " ", i));
+  } else if (width == names.size() + 1 && layout.dialect.separator != ',' &&
+             InferType(layout.rows, 0).distinct && layout.rows[0][0] == "1") {
+    names.insert(names.begin(), "");
+  }
+  return names;
+}
+
+Schema InferSchema(const std::string& name, const CsvLayout& layout, const LayoutRequest& request) {
   Schema schema{.name = name, .has_header = !layout.header.empty(), .written_as_text = true};
   schema.line = schema.has_header ? layout.skip_lines : layout.rows[0].line + 1;
-  schema.fields.reserve(layout.width);
-  for (size_t i = 0; i < layout.width; ++i) {
+  const std::vector<std::string> names = ColumnNames(layout);
+  const size_t width = std::max(layout.width, names.size());
+  schema.fields.reserve(width);
+  for (size_t i = 0; i < width; ++i) {
     schema.fields.push_back(
-        {i < layout.header.size() ? layout.header[i] : "", InferType(layout.rows, i, decimal)});
+        {i < names.size() ? names[i] : "", InferType(layout.rows, i, request.text.decimal)});
   }
   return schema;
 }
@@ -53,20 +81,30 @@ class CsvTable final : public TableSource {
         request_(std::move(request)),
         layout_(std::move(layout)),
         unpacker_(context.unpacker),
-        schema_(InferSchema(files[0].name, layout_, request_.text.decimal)),
+        schema_(InferSchema(files[0].name, layout_, request_)),
+        first_width_(schema_.fields.size()),
         decoding_{.dialect = layout_.dialect,
-                  .positions = std::vector<size_t>(layout_.width),
-                  .decimals = std::vector<Decimal>(layout_.width, request_.text.decimal),
                   .text_ids = context.options.text_ids,
-                  .comments_may_be_names = named && !request_.text.comments} {}
+                  .comments_may_be_names = named && !request_.text.comments} {
+    if (request_.kind == TableKind::kNodes && schema_.has_header) AddColumnsOfLaterParts();
+    for (const Field& field : schema_.fields) names_.push_back(Simplified(field.name));
+    ReadTypedHeader(schema_, request_.kind);
+    decoding_.positions.resize(schema_.fields.size());
+    decoding_.decimals.assign(schema_.fields.size(), request_.text.decimal);
+  }
 
   const Schema& schema() const override { return schema_; }
+
+  void Retype(size_t column, const ColumnType& type) override {
+    schema_.fields[column].type = type;
+  }
 
   void Prepare(std::span<const Binding> bindings) override {
     if (request_.text.decimal == Decimal::kDetect) DetectDecimalMarks(bindings);
     for (size_t i = 0; i < bindings.size(); ++i) {
       const Role role = bindings[i].role;
       if (role == Role::kWeight || role == Role::kNodeWeight) decoding_.weight_fields.push_back(i);
+      if (role == Role::kId) id_field_ = i;
     }
   }
 
@@ -84,6 +122,7 @@ class CsvTable final : public TableSource {
   std::unique_ptr<ChunkStream> OpenPart(size_t part) override {
     const InputFile& file = files_[part];
     decoding_.header = layout_.header;
+    decoding_.width = first_width_;
     std::iota(decoding_.positions.begin(), decoding_.positions.end(), 0);
     int64_t skip_lines = layout_.skip_lines;
     if (part > 0) {
@@ -155,17 +194,39 @@ class CsvTable final : public TableSource {
     return own;
   }
 
+  // Parts of a node table may have columns of their own, which are missing in the other parts.
+  void AddColumnsOfLaterParts() {
+    std::set<std::string> known;
+    for (const Field& field : schema_.fields) known.insert(Simplified(field.name));
+    for (const InputFile& file : files_.subspan(1)) {
+      const CsvLayout own = LayoutOfLaterPart(file);
+      for (size_t i = 0; i < own.header.size(); ++i) {
+        if (!known.insert(Simplified(own.header[i])).second) continue;
+        schema_.fields.push_back({own.header[i], InferType(own.rows, i, request_.text.decimal)});
+      }
+    }
+  }
+
   // Finds each field in the header of a later part.
   void MatchColumns(const InputFile& file, const CsvLayout& own) {
-    Require(SimplifiedNames(own.header) == SimplifiedNames(layout_.header), file.name, ", line ",
-            own.skip_lines, ": its columns are not those of the table's first part");
     std::multimap<std::string, size_t> unmatched;
     for (size_t i = 0; i < own.header.size(); ++i) unmatched.emplace(Simplified(own.header[i]), i);
-    for (size_t i = 0; i < schema_.fields.size(); ++i) {
-      const auto first = unmatched.lower_bound(Simplified(schema_.fields[i].name));
-      decoding_.positions[i] = unmatched.extract(first).mapped();
+    size_t next_lacking = own.header.size();
+    bool may_lack = request_.kind == TableKind::kNodes && id_field_.has_value();
+    for (size_t i = 0; i < names_.size(); ++i) {
+      const auto first = unmatched.lower_bound(names_[i]);
+      const bool has = first != unmatched.end() && first->first == names_[i];
+      decoding_.positions[i] = has ? unmatched.extract(first).mapped() : next_lacking++;
+      may_lack &= has || i != id_field_;
     }
+    Require(
+        unmatched.empty() && (may_lack || next_lacking == own.header.size()), file.name, ", line ",
+        own.skip_lines, ": its columns are not those of the table's first part; if it is another ",
+        request_.kind == TableKind::kEdges
+            ? "relation, give each file as --edges SOURCE:RELATION:TARGET=FILE"
+            : Text("type of node, give each file as --", kTableNames[request_.kind], " TYPE=FILE"));
     decoding_.header = own.header;
+    decoding_.width = own.header.size();
   }
 
   std::span<const InputFile> files_;
@@ -173,6 +234,9 @@ class CsvTable final : public TableSource {
   CsvLayout layout_;
   Unpacker& unpacker_;
   Schema schema_;
+  size_t first_width_;
+  std::vector<std::string> names_;  // Of the fields, Simplified, as the headers have them.
+  std::optional<size_t> id_field_;
   CsvDecoding decoding_;  // Of the open part.
 };
 
@@ -190,7 +254,9 @@ std::unique_ptr<TableSource> OpenCsv(const TableRequest& request, const EarlierT
   const bool no_edges =
       request.kind == TableKind::kEdges && earlier.list_nodes && !layout.header.empty();
   Require(request.split || no_edges, detection.file,
-          " has no rows of data; if they start with # or %, pass --comments none");
+          layout.header.empty()
+              ? " has no rows of data; if they start with # or %, pass --comments none"
+              : " has a header, and no rows of data");
   return nullptr;
 }
 

@@ -1,0 +1,71 @@
+#include "datasets/import/staging/cell_values.h"
+
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
+#include <map>
+
+#include "datasets/import/table/cell_parsing.h"
+
+namespace gannet::internal {
+
+int SplitBitsOf(std::string_view word, const ImportOptions& options, bool edges) {
+  const std::vector<std::string>& chosen_words = options.split_values;
+  if (!chosen_words.empty()) {
+    const auto found = std::ranges::find(chosen_words, word);
+    return found != chosen_words.end() ? 1 << (found - chosen_words.begin()) : 0;
+  }
+  static const std::map<std::string, int, std::less<>> kBits{
+      {"train", 1}, {"training", 1}, {"val", 2},  {"valid", 2},     {"validation", 2}, {"dev", 2},
+      {"test", 4},  {"testing", 4},  {"none", 0}, {"unlabeled", 0}, {"unlabelled", 0}, {"", 0}};
+  if (const auto plain = kBits.find(word); plain != kBits.end()) return plain->second;
+  if (IsMissing(word)) return 0;
+  const auto found = kBits.find(Simplified(word));
+  if (found == kBits.end()) {
+    RefuseCell(word,
+               "is not train, val or test; give your three words to --split-values, or pass "
+               "--split-column ",
+               edges ? "edges=none" : "none");
+  }
+  return found->second;
+}
+
+Time TimeIn(TableColumn& column, size_t row, const ColumnType& type, const ImportOptions& options,
+            std::string_view otherwise) {
+  const std::string& format = options.time_format;
+  if (!format.empty()) {
+    // %E4Y takes four digits, where %Y would take all of 20240113, or 24 for the year 24.
+    const std::string strict = absl::StrReplaceAll(format, {{"%Y", "%E4Y"}});
+    if (const std::optional<Time> time = ParseDateAs(column.AsText(row), strict)) return *time;
+    // Other columns may be in forms that need no format.
+    const bool plain =
+        type.unix_times || (type.kind == ValueKind::kDate && type.order == DateOrder::kUnknown);
+    if (!plain) RefuseCell(column.AsText(row), "does not fit --time-format ", Quoted(format));
+  }
+  if (const std::optional<Time> time = column.AsTime(row)) return *time;
+
+  const std::string_view cell = column.AsText(row);
+  if (type.numeric())
+    RefuseCell(cell, "is not a whole number, as the other times are; ", otherwise);
+  if (IsDate(cell)) {
+    RefuseCell(cell, "could have its day or its month first; give the dates' form with ",
+               "--time-format, such as %d/%m/%Y or %m/%d/%Y, or else ", otherwise);
+  }
+  RefuseCell(cell,
+             "is not an ISO date such as 2024-12-31T23:59:00Z, or in another known form; give ",
+             "the dates' form with --time-format, such as %d/%m/%y, or else ", otherwise);
+}
+
+void JoinSet(std::span<const std::string_view> items, std::string& into) {
+  into.clear();
+  for (const std::string_view item : items) {
+    if (item.empty()) continue;
+    if (!into.empty()) into += '|';
+    for (const char c : item) {
+      if (c == '|' || c == '\\') into += '\\';
+      into += c;
+    }
+  }
+}
+
+}  // namespace gannet::internal
