@@ -117,8 +117,8 @@ std::string DescribeFeature(const FeatureInfo& feature) {
   if (feature.temporal) text += ", temporal";
   if (!feature.scaling.empty()) text += Text(", scaling: ", Printable(feature.scaling));
   if (!feature.classes.empty()) text += Text(", ", feature.classes.size(), " classes");
-  if (!feature.columns.empty()) text += DescribeColumns(feature);
   if (feature.missing) text += ", with missing values";
+  if (!feature.columns.empty()) text += DescribeColumns(feature);
   if (feature.withheld) text += ", not an input";
   return text;
 }

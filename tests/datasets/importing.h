@@ -55,6 +55,7 @@ inline std::string Gzipped(const std::string& content) {
 struct Imported {
   Graph graph;
   std::string summary;
+  fs::path folder;
 
   const std::string& identity() const { return graph.info().identity; }
   Names NeighborsOf(const std::string& node) const {
@@ -62,6 +63,30 @@ struct Imported {
   }
   std::vector<float> Features(const Names& nodes, const std::string& feature = "features") const {
     return Vector(graph.NodeFeatures(graph.Ids(nodes), feature));
+  }
+  Names Strings(const Names& nodes, const std::string& feature) const {
+    Names strings;
+    graph.ReadNodeFeatures(graph.Ids(nodes), {{feature, &strings}});
+    return strings;
+  }
+  // Of the edges that start at a node.
+  std::vector<double> EdgeValues(const std::string& node, const std::string& feature) const {
+    const Array<NodeId> source = graph.Ids(Names{node});
+    std::vector<EdgeId> edges(graph.Degrees(source)[0]);
+    for (int64_t i = 0; i < std::ssize(edges); ++i) edges[i] = {source[0], i};
+    std::vector<double> values(edges.size() * graph.EdgeFeatureInfo(feature).width);
+    graph.ReadEdgeFeatures(edges, {{feature, values}});
+    return values;
+  }
+  // The names of the columns that make up the nodes' input.
+  Names Inputs() const {
+    Names names;
+    for (const ColumnInfo& column : graph.NodeFeatureInfo("features").columns)
+      names.push_back(column.name);
+    return names;
+  }
+  ColumnKind KindOf(const std::string& feature) const {
+    return graph.NodeFeatureInfo(feature).columns.at(0).kind;
   }
   Names Split(const char* name) const { return graph.Names(graph.Nodes(name)); }
   const Names& classes() const { return graph.NodeFeatureInfo("label").classes; }
@@ -82,16 +107,19 @@ inline Imported ImportPath(const fs::path& path, ImportOptions options = {}) {
   std::string text;
   for (const auto& line : summary.lines) text += line.topic + " " + line.text + "\n";
   for (const std::string& note : summary.notes) text += note + "\n";
-  return {Graph::Open(options.output), text};
+  return {Graph::Open(options.output), text, options.output};
 }
 
 // A file whose name starts with "edges", "nodes", "features" or "labels" is given to that flag.
+// After a space, the name may have the table's types, as in "edges user:rates:item".
 inline Imported ImportTables(const Files& files, ImportOptions options = {}) {
   const fs::path folder = Folder(files);
   for (const auto& [name, content] : files) {
     for (size_t kind = 0; kind < options.tables.size(); ++kind) {
-      if (name.starts_with(internal::kTableNames.names[kind]))
-        options.tables[kind].push_back(folder / name);
+      if (!name.starts_with(internal::kTableNames.names[kind])) continue;
+      const size_t space = name.find(' ');
+      const std::string types = space == std::string::npos ? "" : name.substr(space + 1) + "=";
+      options.tables[kind].emplace_back(types + (folder / name).string());
     }
   }
   return ImportPath({}, options);

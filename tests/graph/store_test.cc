@@ -1,8 +1,10 @@
 // The stored format: damage, versions and size.
 
+#include <cmath>
 #include <cstring>
 
 #include "gannet/datasets.h"
+#include "graph_engine/build/reshard.h"
 #include "graph_engine/store/file_writer.h"
 #include "graph_engine/store/manifest.h"
 #include "graph_engine/store/stored_file.h"
@@ -210,6 +212,57 @@ TEST(Store, OpensTheGraphOfVersionOne) {
   const Graph gaps = Graph::Open(folder / "gaps");
   EXPECT_THAT(gaps.Nodes(), ElementsAre(INT64_MIN, 10, 500, INT64_MAX));
   EXPECT_THAT(gaps.Neighbors(gaps.Nodes()).targets, ElementsAre(INT64_MAX, 500, 10));
+}
+
+// Likewise for format version 2.
+TEST(Store, OpensTheGraphOfVersionTwo) {
+  using testing::IsNan;
+  const fs::path folder = fs::path(GANNET_TEST_DATA) / "graph-v2" / "shop";
+  VerifyGraph(folder);
+  const Graph graph = Graph::Open(folder);
+  const Array<NodeId> nodes = graph.Ids(std::vector<std::string>{"user:1", "user:2", "item:1"});
+  EXPECT_THAT(graph.NodeTypes(nodes), ElementsAre(2, 2, 0));
+  EXPECT_THAT(graph.NodeFeatures(nodes, "user:features"), ElementsAre(30, IsNan(), IsNan()));
+  EXPECT_THAT(graph.NodeFeatures(nodes, "item:features"), ElementsAre(0, 0, 0, 0, 1, 2));
+  EXPECT_THAT(graph.NodeFeatures(nodes, "label"), ElementsAre(0.5, IsNan(), IsNan()));
+  EXPECT_THAT(graph.NodeFeatures<Time>(nodes, "time"), ElementsAre(5, 7, kAlways));
+  EXPECT_THAT(graph.NodeFeatures<Time>(nodes, "user:joined"),
+              ElementsAre(1705104000, kAlways, kAlways));
+  std::vector<std::string> tags;
+  graph.ReadNodeFeatures(nodes, {{"user:tags", &tags}});
+  EXPECT_THAT(tags, ElementsAre("a|b", "b", ""));
+  EXPECT_THAT(graph.NodeFeatureInfo("user:tags").columns,
+              ElementsAre(ColumnInfo{"tags", 1, ColumnKind::kSet}));
+
+  const std::vector<EdgeId> edges{{nodes[0], 0}, {nodes[0], 1}, {nodes[2], 0}};
+  std::array<float, 3> stars{};
+  std::array<int, 3> labels{};
+  std::array<int, 3> splits{};
+  graph.ReadEdgeFeatures(edges, {{"rates:features", stars}, {"label", labels}, {"split", splits}});
+  EXPECT_THAT(stars, ElementsAre(4, IsNan(), IsNan()));
+  EXPECT_THAT(labels, ElementsAre(1, 0, -1));
+  EXPECT_THAT(splits, ElementsAre(0, 2, -1));
+  EXPECT_THAT(graph.info().edge_type_ends, ElementsAre(EdgeEnds{0, 1}, EdgeEnds{2, 0}));
+  EXPECT_EQ(graph.info().edge_splits.at("test"), 1);
+
+  const fs::path copy = NewPath();
+  internal::Reshard(folder, copy, {});
+  EXPECT_EQ(Graph::Open(copy).Fingerprint(), "9e46f599ceb2c3fe");
+}
+
+TEST(Store, TakesMissingNumbersAndTypedFeaturesOnlyAsDeclared) {
+  GraphBuilder builder(
+      NewPath(),
+      {.node_features = {{.name = "whole"}, {.name = "gaps", .missing = true, .types = {1}}}});
+  const std::array gap{std::nanf("")};
+  const auto add = [&](int feature, TypeId type) {
+    const std::array values{FeatureValue::Numbers(feature, gap)};
+    builder.AddNode({.type = type, .features = values});
+  };
+  EXPECT_THAT([&] { add(0, 1); }, testing::ThrowsMessage<Error>(HasSubstr("`missing`")));
+  EXPECT_THAT([&] { add(1, 0); }, testing::ThrowsMessage<Error>(HasSubstr("not for the type 0")));
+  add(1, 1);
+  builder.Finish();
 }
 
 }  // namespace

@@ -257,17 +257,17 @@ bool HoldsDisplayNames(const StagedItems& items, const StagedFeature& label) {
   if (label.chosen || !label.text || label.columns.empty()) return false;
   absl::flat_hash_set<size_t> distinct;
   uint64_t values = 0;
-  bool words = false;
+  uint64_t words = 0;
   const uint64_t all = items.table.StatsOf(label).values;
   items.Scan(label, [&](uint64_t /*i*/, const FeatureValue& value) {
     const std::string_view text = TextIn(value);
     distinct.insert(std::hash<std::string_view>()(text));
-    words = words || !(IsMissingNumber(text) || ParseQuantity(text, Decimal::kPoint) ||
-                       ParseQuantity(text, Decimal::kComma));
+    words += !IsMissingNumber(text) && !ParseQuantity(text, Decimal::kPoint) &&
+             !ParseQuantity(text, Decimal::kComma);
     ++values;
     return 10 * (values - distinct.size()) < all && distinct.size() <= kMaxClasses;
   });
-  return words && values >= kFewestNames && 10 * (values - distinct.size()) < all;
+  return 2 * words > values && values >= kFewestNames && 10 * (values - distinct.size()) < all;
 }
 
 std::optional<FeatureSource> LabelsOf(std::span<const StagedItems* const> tables,
