@@ -1,100 +1,19 @@
 #include "datasets/import/io/text_reader.h"
 
-#include <iconv.h>
 #include <simdjson.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstring>
 #include <utility>
 
 #include "base/fail.h"
+#include "datasets/import/io/encoding.h"
 
 namespace gannet::internal {
 namespace {
 
-using std::string_view_literals::operator""sv;
-
 constexpr size_t kBlockBytes = size_t{512} << 10;
-
-class Recoder {
- public:
-  explicit Recoder(const char* encoding) : converter_(iconv_open("UTF-8", encoding)) {
-    if (reinterpret_cast<intptr_t>(converter_) == -1) {
-      Fail(ErrorCode::kInternal, "this system cannot convert ", encoding, "; save as UTF-8");
-    }
-  }
-  Recoder(const Recoder&) = delete;
-  Recoder& operator=(const Recoder&) = delete;
-  ~Recoder() { iconv_close(converter_); }
-
-  // Converts all but an unfinished last character, and returns false at an invalid one.
-  bool Append(std::string_view& from, std::string& to) {
-    char* in = const_cast<char*>(from.data());
-    size_t in_left = from.size();
-    size_t out_left = 3 * from.size();
-    to.resize(to.size() + out_left);
-    char* out = to.data() + to.size() - out_left;
-    const bool ok =
-        iconv(converter_, &in, &in_left, &out, &out_left) != SIZE_MAX || errno == EINVAL;
-    to.resize(to.size() - out_left);
-    from.remove_prefix(from.size() - in_left);
-    return ok;
-  }
-
- private:
-  iconv_t converter_;
-};
-
-class WideStream : public ByteStream {
- public:
-  WideStream(std::string name, std::unique_ptr<ByteStream> wide, const char* encoding)
-      : name_(std::move(name)), wide_(std::move(wide)), encoding_(encoding), recoder_(encoding) {}
-
-  size_t Read(std::span<char> into) override {
-    while (decoded_.empty()) {
-      const size_t carried = undecoded_.size();
-      undecoded_.resize(carried + kBlockBytes / 2);
-      const size_t count = wide_->Read(std::span(undecoded_).subspan(carried));
-      std::string_view rest(undecoded_.data(), carried + count);
-      if (rest.empty()) return 0;
-      if (count == 0 || !recoder_.Append(rest, decoded_)) {
-        Fail(ErrorCode::kDataLoss, name_, " starts as ", encoding_,
-             " text, but is damaged, truncated or not text");
-      }
-      undecoded_ = std::string(rest);
-    }
-    const size_t count = decoded_.copy(into.data(), into.size());
-    decoded_.erase(0, count);
-    return count;
-  }
-  double ShareRead() const override { return wide_->ShareRead(); }
-
- private:
-  std::string name_;
-  std::unique_ptr<ByteStream> wide_;
-  const char* encoding_;
-  Recoder recoder_;
-  std::string undecoded_;
-  std::string decoded_;
-};
-
-// Null for UTF-8 and other encodings of single bytes.
-const char* WideEncoding(std::string_view start) {
-  if (start.starts_with("\xff\xfe\0\0"sv)) return "UTF-32LE";
-  if (start.starts_with("\0\0\xfe\xff"sv)) return "UTF-32BE";
-  if (start.starts_with("\xff\xfe")) return "UTF-16LE";
-  if (start.starts_with("\xfe\xff")) return "UTF-16BE";
-  const auto ascii_at = [&](size_t parity) {
-    for (size_t i = 0; i < start.size(); ++i) {
-      if (i % 2 == parity ? start[i] < '\t' : start[i] != '\0') return false;
-    }
-    return start.size() >= 4;
-  };
-  if (ascii_at(0)) return "UTF-16LE";
-  return ascii_at(1) ? "UTF-16BE" : nullptr;
-}
 
 void RefuseKnownBinaries(const std::string& name, std::string_view start) {
   constexpr std::array<std::pair<std::string_view, const char*>, 5> kKnown{
@@ -115,12 +34,8 @@ uint32_t LineOf(std::string_view text, size_t position) {
 }  // namespace
 
 TextReader::TextReader(const InputFile& file, Unpacker& unpacker, Cutter cutter)
-    : stream_(unpacker.Open(file)), cutter_(std::move(cutter)) {
-  const std::string start = unpacker.Start(file, 8);
-  RefuseKnownBinaries(file.name, start);
-  if (const char* encoding = WideEncoding(start)) {
-    stream_ = std::make_unique<WideStream>(file.name, std::move(stream_), encoding);
-  }
+    : stream_(OpenAsUtf8(file, unpacker)), cutter_(std::move(cutter)) {
+  RefuseKnownBinaries(file.name, unpacker.Start(file, 8));
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   ReadMore(carried_, 4096);
   while (carried_.starts_with(kByteOrderMark)) carried_.erase(0, kByteOrderMark.size());
@@ -192,24 +107,42 @@ bool TextReader::Next(std::string& block) {
   }
 }
 
-void MakeUtf8(std::string& block) {
-  if (const size_t zero = block.find('\0'); zero != std::string_view::npos) {
-    throw LineFault{LineOf(block, zero), ": it has a NUL byte, so the file is damaged or not text"};
-  }
-  if (simdjson::validate_utf8(block)) return;
-  Recoder recoder("WINDOWS-1252");
-  std::string text;
-  for (size_t begin = 0, end = 0; begin < block.size(); begin = end) {
-    end = block.find('\n', begin) + 1;
-    std::string_view line(&block[begin], end - begin);
-    if (simdjson::validate_utf8(line)) {
-      text += line;
-    } else if (!recoder.Append(line, text)) {
-      throw LineFault{LineOf(block, begin),
-                      ": it is neither UTF-8 nor Windows-1252; save as UTF-8"};
+void CheckUtf8(std::string_view block) {
+  if (block.find('\0') == std::string_view::npos && simdjson::validate_utf8(block)) return;
+  for (uint32_t line = 0; !block.empty(); ++line) {
+    const std::string_view text = block.substr(0, block.find('\n'));
+    if (text.find('\0') != std::string_view::npos) {
+      throw LineFault{line,
+                      ": it has a NUL byte, so the file is damaged or not text; if it is UTF-16 "
+                      "without a byte order mark, pass --encoding utf-16le or --encoding utf-16be"};
     }
+    if (!simdjson::validate_utf8(text)) {
+      throw LineFault{line,
+                      ": it is not valid UTF-8; pass --encoding with the name of the encoding that "
+                      "the file was saved in"};
+    }
+    block.remove_prefix(std::min(text.size() + 1, block.size()));
   }
-  block = std::move(text);
+}
+
+std::string StartOfText(const InputFile& file, Unpacker& unpacker) {
+  return std::string(TextReader(file, unpacker).Peek());
+}
+
+std::string WholeText(const InputFile& file, Unpacker& unpacker, size_t most_bytes) {
+  TextReader reader(file, unpacker);
+  std::string text;
+  try {
+    for (std::string block; reader.Next(block); text += block) {
+      CheckUtf8(block);
+      if (text.size() + block.size() <= most_bytes) continue;
+      Fail(ErrorCode::kResourceExhausted, file.name, " is larger than the limit of ",
+           most_bytes >> 20, " MiB for such a file");
+    }
+  } catch (const LineFault& fault) {
+    FailAtLine(file.name, LineOf(text, text.size()) + 1, fault);
+  }
+  return text;
 }
 
 std::string HeadOf(const InputFile& file, Unpacker& unpacker) {
@@ -222,7 +155,7 @@ std::string HeadOf(const InputFile& file, Unpacker& unpacker) {
   try {
     for (std::string block; lines < (head.size() < kEnoughBytes ? kEnoughLines : kFewestLines) &&
                             reader.Next(block);) {
-      MakeUtf8(block);
+      CheckUtf8(block);
       head += block;
       lines += LineOf(block, block.size());
     }

@@ -20,7 +20,7 @@ struct LineFault {
   ErrorCode code = ErrorCode::kInvalidArgument;
 };
 
-// Cuts a text file, in any of the usual encodings and line endings, into blocks of whole lines
+// Cuts a text file, with any line ending, into blocks of whole lines
 // that each end in '\n'.
 class TextReader {
  public:
@@ -30,8 +30,10 @@ class TextReader {
   TextReader(const InputFile& file, Unpacker& unpacker, Cutter cutter = nullptr);
 
   void SkipLines(int64_t lines);
-  // Returns false at the end. Call MakeUtf8 on the block before reading it. May throw LineFault.
+  // Returns false at the end. Call CheckUtf8 on the block before reading it. May throw LineFault.
   bool Next(std::string& block);
+  // What has been read but not yet returned, which at first is the start of the file.
+  std::string_view Peek() const { return carried_; }
   double ShareRead() const { return stream_->ShareRead(); }
 
  private:
@@ -44,8 +46,14 @@ class TextReader {
   bool after_return_ = false;
 };
 
-// Takes lines that are not UTF-8 for Windows-1252. Throws LineFault for what is not text at all.
-void MakeUtf8(std::string& block);
+// Throws LineFault at the first line that is not UTF-8, or not text at all.
+void CheckUtf8(std::string_view block);
+
+// The first few thousand bytes, unchecked: enough to see what format the file declares.
+std::string StartOfText(const InputFile& file, Unpacker& unpacker);
+
+// For a format whose parser needs the whole document. Throws for a file past `most_bytes`.
+std::string WholeText(const InputFile& file, Unpacker& unpacker, size_t most_bytes);
 
 // The first lines of a file, as UTF-8: enough to see its layout.
 std::string HeadOf(const InputFile& file, Unpacker& unpacker);

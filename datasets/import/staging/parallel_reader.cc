@@ -43,7 +43,7 @@ class ParallelReader {
       std::exception_ptr fault;
       try {
         if (!Take(chunk, turn)) return;
-        if (text_) MakeUtf8(chunk.text);
+        if (text_) CheckUtf8(chunk.text);
         parse_(chunk, buffer);
       } catch (...) {
         fault = std::current_exception();

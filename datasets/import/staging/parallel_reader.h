@@ -12,7 +12,7 @@ namespace gannet::internal {
 using ChunkParser = std::function<void(Chunk& chunk, RowBuffer& buffer)>;
 
 // Parses the chunks on several threads, and appends their rows to the graph in the input's order.
-// Text has been made UTF-8 when `parse` gets it.
+// Text is valid UTF-8 when `parse` gets it.
 void ReadInParallel(ChunkStream& chunks, const ImportContext& context, StagedGraph& graph,
                     Destination to, const ChunkParser& parse);
 
