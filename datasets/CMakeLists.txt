@@ -1,5 +1,6 @@
 find_package(FastFloat CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
 file(GLOB_RECURSE import_sources CONFIGURE_DEPENDS import/*.cc)
@@ -23,4 +24,4 @@ gannet_library(datasets
   PRIVATE
     absl::flat_hash_map absl::function_ref absl::strings absl::time CURL::libcurl Eigen3::Eigen
     FastFloat::fast_float ICU::uc LibArchive::LibArchive OpenSSL::Crypto simdjson::simdjson
-    ZLIB::ZLIB)
+    yaml-cpp ZLIB::ZLIB)

@@ -5,7 +5,7 @@ build_packages=(
   ca-certificates ccache cmake g++ ninja-build pkgconf python3 python3-pip unzip
   libabsl-dev libarchive-dev libcli11-dev libcurl4-openssl-dev libeigen3-dev libfast-float-dev
   libgloo-dev libgrpc++-dev libhwy-dev libicu-dev libisal-dev libprotobuf-dev libsimdjson-dev
-  libssl-dev libxxhash-dev nlohmann-json3-dev prometheus-cpp-dev protobuf-compiler
+  libssl-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev prometheus-cpp-dev protobuf-compiler
   protobuf-compiler-grpc zlib1g-dev
 )
 test_packages=(libbenchmark-dev libgmock-dev libgtest-dev python3-dev python3-venv)

@@ -141,6 +141,75 @@ TEST(Arrays, AWrongOrAmbiguousArrayIsRefused) {
       ElementsAre(3, 0));
 }
 
+TEST(Arrays, MasksMayListNodesAndEdgesHaveTypesAndTimes) {
+  Files arrays{{"x.npy", Npy({{0}, {1}, {2}, {3}, {4}, {5}})},
+               {"y.npy", Npy({{0, 1, 0, 1, 0, 1}})},
+               {"edge_index.npy", Npy({{0, 1}, {2, 3}, {4, 5}})},
+               {"edge_type.npy", Npy({{1, 2, 1}})},
+               {"edge_timestamp.npy", Npy({{5, 6, 7}})},
+               {"train_mask.npy", Npy({{2, 3, 5}})},
+               {"valid_mask.npy", Npy({{0, 1}})},
+               {"test_mask.npy", Npy(Rows{{4}})}};
+  const Imported imported = ImportPath(Folder(arrays));
+  EXPECT_THAT(imported.Split("train"), ElementsAre("2", "3", "5"));
+  EXPECT_THAT(imported.Split("val"), ElementsAre("0", "1"));
+  EXPECT_THAT(imported.Split("test"), ElementsAre("4"));
+  const Imported table = ImportTables(
+      {{"edges", "source,target,type,time\n0,1,1,5\n2,3,2,6\n4,5,1,7\n"},
+       {"nodes",
+        "id,x,label,split\n0,0,0,val\n1,1,1,val\n2,2,0,train\n3,3,1,train\n4,4,0,test\n"
+        "5,5,1,train\n"}});
+  EXPECT_EQ(imported.WithoutColumnNames(), table.WithoutColumnNames());
+
+  arrays["my_test_nodes.npy"] = arrays.extract("test_mask.npy").mapped();
+  EXPECT_TRUE(
+      Refused([&] { ImportPath(Folder(arrays)); }, {"my_test_nodes", "--split-column none"}));
+  ImportPath(Folder(arrays), {.columns = {{Role::kSplit, {"none"}}}});
+}
+
+std::string SciPyMatrix(const std::string& form, const Rows& shape, Files arrays) {
+  arrays["format.npy"] = Npy("|S3", "()", form);
+  arrays["shape.npy"] = Npy(shape);
+  return Packed(arrays, "zip");
+}
+
+TEST(Arrays, EveryFormOfSciPyMatrixGivesOneGraph) {
+  // The entry (2, 0) comes twice, and SciPy adds those up.
+  const std::string coo = SciPyMatrix("coo", {{3, 3}},
+                                      {{"row.npy", Npy({{2, 0, 1, 2}})},
+                                       {"col.npy", Npy({{0, 1, 2, 0}})},
+                                       {"data.npy", Npy({{0.5, 1, 1, 0.5}}, "<f8")}});
+  const std::string csc = SciPyMatrix("csc", {{3, 2}},
+                                      {{"indptr.npy", Npy({{0, 2, 4}})},
+                                       {"indices.npy", Npy({{0, 1, 1, 2}})},
+                                       {"data.npy", Npy({{1, 2, 3, 5}})}});
+  const Files files{{"edges.npz", coo},
+                    {"features.npz", csc},
+                    {"labels.csv", "id,label,split\n0,1,train\n1,0,val\n2,1,test\n"}};
+  EXPECT_EQ(ImportTables(files).WithoutColumnNames(), Expected().WithoutColumnNames());
+  EXPECT_EQ(ImportPath(Folder(files)).WithoutColumnNames(), Expected().WithoutColumnNames());
+
+  const std::string data = Packed({{"feature.npy", Npy({{1, 0}, {2, 3}, {0, 5}})},
+                                   {"label.npy", Npy({{1, 0, 1}})},
+                                   {"node_types.npy", Npy({{1, 2, 3}})}},
+                                  "zip");
+  EXPECT_EQ(ImportPath(Folder({{"reddit_graph.npz", coo}, {"reddit_data.npz", data}}))
+                .WithoutColumnNames(),
+            Expected().WithoutColumnNames());
+  const fs::path other = Folder({{"graph.npz", coo}, {"data.npz", data}});
+  EXPECT_TRUE(Refused([&] { ImportPath(other); }, {"--split-types 1,2,3", "--split-column none"}));
+  EXPECT_THAT(ImportPath(other, {.split_types = {"1", "2", "3"}}).Split("val"), ElementsAre("1"));
+}
+
+TEST(Arrays, ARectangularMatrixJoinsTwoTypes) {
+  const std::string one = Npy(Rows{{1}});
+  const Imported imported = ImportFile(
+      "m.npz",
+      SciPyMatrix("coo", {{2, 3}}, {{"row.npy", one}, {"col.npy", one}, {"data.npy", one}}));
+  EXPECT_EQ(imported.graph.info().nodes, 5);
+  EXPECT_THAT(imported.NeighborsOf("row:1"), ElementsAre("column:1"));
+}
+
 TEST(Layouts, OgbAndDglFoldersAndArchivesGiveOneGraph) {
   const Files splits{{"set/split/time/train.csv.gz", Gzipped("0\n")},
                      {"set/split/time/valid.csv.gz", Gzipped("1\n")},

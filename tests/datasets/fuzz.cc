@@ -21,7 +21,8 @@ bool Fuzzes(std::string_view format) {
   return std::string_view(program_invocation_short_name).ends_with(format);
 }
 
-// Form feeds, or this where the files are binary, part the bytes into several files.
+// Form feeds, or this where the files are binary, part the bytes into several files. The NumPy
+// fuzzer gives each file a name, so it also reaches the layouts of folders.
 constexpr const char* kNextFile = "\f\fnext\f\f";
 
 ImportOptions OptionsFrom(uint8_t bits) {
@@ -33,7 +34,13 @@ ImportOptions OptionsFrom(uint8_t bits) {
       .rules = {.undirected = (bits & 2) != 0,
                 .merge = (bits & 4) != 0 ? Merge::kSum : Merge::kNone,
                 .missing_nodes = (bits & 8) != 0 ? MissingNodes::kCreate : MissingNodes::kError}};
-  if (bits >= 192) options.deepgnn.label_feature = 1;
+  if (Fuzzes("table")) {
+    constexpr std::array kForms{SparseForm::kDetect, SparseForm::kTriplets, SparseForm::kIndexLists,
+                                SparseForm::kJson};
+    options.sparse_features = kForms[bits >> 6];
+  } else if (bits >= 192) {
+    options.deepgnn.label_feature = 1;
+  }
   if (Fuzzes("deepgnn_list")) options.format = Format::kDeepGnnList;
   if (Fuzzes("deepgnn_json")) options.format = Format::kDeepGnnJson;
   if (Fuzzes("deepgnn_tsv")) options.format = Format::kDeepGnnTsv;

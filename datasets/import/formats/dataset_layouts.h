@@ -9,5 +9,6 @@ namespace gannet::internal {
 bool TryPlanetoid(const FileList& files, TableLoader& loader);
 bool TryLinqs(const FileList& files, TableLoader& loader);
 bool TryOgb(const FileList& files, TableLoader& loader);
+bool TryDgl(const FileList& files, TableLoader& loader);
 
 }  // namespace gannet::internal

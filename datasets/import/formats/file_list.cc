@@ -41,12 +41,17 @@ FileList DataFiles(const FileList& files) {
   });
 }
 
+bool IsArrayFile(const InputFile& file) {
+  return file.Leaf().ends_with(".npy") || file.Leaf().ends_with(".npz");
+}
+
 FileList ExpandArchives(const FileList& files, Unpacker& unpacker) {
   FileList all;
   for (const InputFile& file : files) {
     for (InputFile& member : unpacker.Members(file)) {
       Require(!member.name.ends_with("/xl/workbook.xml") && !member.name.ends_with("/content.xml"),
               file.name, " is a spreadsheet; save each sheet as CSV first");
+      member.encoding = file.encoding;
       all.push_back(std::move(member));
     }
   }

@@ -23,6 +23,9 @@ InputFile OnlyFile(const FileList& files, std::string_view what, const InputFile
 // Leaves out files such as a README, unless there is only one file.
 FileList DataFiles(const FileList& files);
 
+// Whether its name ends in .npy or .npz.
+bool IsArrayFile(const InputFile& file);
+
 // The files, with each archive replaced by its members.
 FileList ExpandArchives(const FileList& files, Unpacker& unpacker);
 

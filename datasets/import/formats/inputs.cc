@@ -1,5 +1,8 @@
 #include "datasets/import/formats/inputs.h"
 
+#include <algorithm>
+#include <set>
+
 #include "base/fail.h"
 #include "datasets/import/formats/csv/csv_table.h"
 #include "datasets/import/formats/dataset_layouts.h"
@@ -33,6 +36,24 @@ void ReadEdgeList(const FileList& parts, TableLoader& loader) {
   ReadTables({{TableKind::kEdges, parts}}, loader);
 }
 
+// The arrays in .npy and .npz files, if their own names say what they are. Otherwise empty: the
+// arrays of every SciPy matrix have the same names, so there the file's name has to tell.
+FileList ArraysOfOneGraph(const FileList& files, Unpacker& unpacker) {
+  if (!std::ranges::all_of(files, IsArrayFile)) return {};
+  FileList arrays;
+  std::set<std::string> names;
+  for (const InputFile& file : files) {
+    for (InputFile& array : ExpandArchives({file}, unpacker)) {
+      if (files.size() == 1 && array.name == file.name) return {};
+      const bool sparse_features = files.size() > 1 && array.Leaf() == "format.npy" &&
+                                   KindByName(file) == TableKind::kFeatures;
+      if (sparse_features || !names.insert(array.Leaf()).second) return {};
+      arrays.push_back(std::move(array));
+    }
+  }
+  return arrays;
+}
+
 void ReadSelfDescribing(const FileList& files, TableLoader& loader) {
   const ImportContext& context = loader.context();
   const Format format = context.options.format;
@@ -41,15 +62,11 @@ void ReadSelfDescribing(const FileList& files, TableLoader& loader) {
   if (TryPlanetoid(files, loader) || TryLinqs(files, loader) || TryOgb(files, loader)) return;
 
   const bool single = files.size() == 1;
-  if (single && files[0].Leaf().ends_with(".npz")) {
-    const FileList members = ExpandArchives(files, context.unpacker);
-    if (members[0].name != files[0].name) return ReadNpzGraph(members, loader);
+  if (const FileList arrays = ArraysOfOneGraph(files, context.unpacker); !arrays.empty()) {
+    return ReadNpzGraph(arrays, loader);
   }
-  if (single && &TableFormatOf(files[0], context) != &kCsvFormat) {
-    return ReadEdgeList(files, loader);
-  }
-  if (FilesEndingIn(files, ".npy").size() == files.size()) return ReadNpzGraph(files, loader);
-  if (single || !HasEdgeFile(files)) {
+  const bool text = !IsArrayFile(files[0]) && &TableFormatOf(files[0], context) == &kCsvFormat;
+  if (text && (single || !HasEdgeFile(files))) {
     if (const std::optional<Format> found = DetectDeepGnn(files[0], context)) {
       return ReadDeepGnn(files, *found, context, loader.graph());
     }
@@ -71,6 +88,8 @@ Inputs ListInputs(const ImportOptions& options, Unpacker& unpacker) {
 
 void ReadInputs(const Inputs& inputs, TableLoader& loader) {
   if (inputs.files.empty()) return ReadTables(inputs.tables, loader);
+  const bool detect = loader.context().options.format == Format::kDetect;
+  if (detect && TryDgl(inputs.files, loader)) return;
   const FileList files = DataFiles(inputs.files);
   Require(!files.empty(), "there is no data beside ", inputs.files[0].name);
   ReadSelfDescribing(files, loader);

@@ -1,6 +1,11 @@
 // An Open Graph Benchmark node dataset. raw/ has CSV files without headers or ids, or else
 // data.npz, and split/NAME/ lists the nodes of each split.
 
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+#include <set>
+
 #include "base/fail.h"
 #include "base/quoted.h"
 #include "datasets/import/formats/csv/csv_table.h"
@@ -83,6 +88,22 @@ void ReadOgbSplit(const FileList& files, TableLoader& loader) {
   }
 }
 
+// OGB's loader adds the reverse of each edge for these two, and nothing in their files says so.
+// They are known by their names, or in a folder that was renamed by the names of their splits.
+bool ListsEachEdgeOnce(const FileList& files, const InputFile& in_raw) {
+  static const std::set<std::string> kDatasets{"products", "ogbn-products", "ogbn_products",
+                                               "proteins", "ogbn-proteins", "ogbn_proteins"};
+  const std::filesystem::path raw = std::filesystem::absolute(FolderOf(in_raw)).lexically_normal();
+  // An archive stands for a folder, as in products.tar.gz/raw.
+  const std::string folder = absl::AsciiStrToLower(raw.parent_path().filename().string());
+  if (kDatasets.contains(folder.substr(0, folder.find('.')))) return true;
+  return std::ranges::any_of(FilesNamed(files, "train.csv"), [&](const InputFile& train) {
+    const std::filesystem::path split = FolderOf(train).filename();
+    return split == "sales_ranking" ||
+           (split == "species" && !FilesNamed(files, "node_species.csv").empty());
+  });
+}
+
 }  // namespace
 
 bool TryOgb(const FileList& files, TableLoader& loader) {
@@ -98,6 +119,11 @@ bool TryOgb(const FileList& files, TableLoader& loader) {
           " is of a heterogeneous or many-graph OGB dataset; import its tables with --edges and "
           "--nodes");
   loader.graph().conventions().rows_in_order = true;
+  if (ListsEachEdgeOnce(files, first)) {
+    loader.graph().conventions().undirected = true;
+    loader.context().summary.Note(
+        "the reverse of each edge was added, as OGB does for ogbn-products and ogbn-proteins");
+  }
   if (counts.empty()) {
     ReadOgbArrays(files, loader);
   } else {

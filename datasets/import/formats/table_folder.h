@@ -1,13 +1,16 @@
 #pragma once
 
+#include <optional>
+
 #include "datasets/import/formats/table_formats.h"
 
-// DGL's nodes.csv and edges.csv, and any folder whose files are named for what they hold.
+// A folder of tables, each of which says what it holds by its name or by its columns.
 namespace gannet::internal {
 
+std::optional<TableKind> KindByName(const InputFile& file);
 bool HasEdgeFile(const FileList& files);
 
-// Throws unless the names leave no doubt.
+// Throws unless the names and the columns leave no doubt.
 void ReadTableFolder(const FileList& files, TableLoader& loader);
 
 }  // namespace gannet::internal

@@ -4,7 +4,11 @@
 #include <map>
 
 #include "datasets/import/formats/csv/csv_table.h"
+#include "datasets/import/formats/foreign_formats.h"
+#include "datasets/import/formats/matrix/konect.h"
+#include "datasets/import/formats/matrix/matrix_market.h"
 #include "datasets/import/formats/numpy/array_tables.h"
+#include "datasets/import/formats/table_shapes.h"
 
 namespace gannet::internal {
 namespace {
@@ -45,6 +49,8 @@ void SettleTypes(GivenTables& tables, TableLoader& loader) {
 const TableFormat& TableFormatOf(const InputFile& file, const ImportContext& context) {
   std::vector<const TableFormat*> formats = context.options.table_formats;
   formats.push_back(&kNumpyFormat);  // Each built-in format has a line here.
+  // Those of text come last, since they refuse a file that is known to be binary.
+  formats.insert(formats.end(), {&kMatrixMarketFormat, &kKonectFormat, &kForeignFormat});
   for (const TableFormat* format : formats) {
     if (format->recognizes(file, context.unpacker)) return *format;
   }
@@ -53,6 +59,7 @@ const TableFormat& TableFormatOf(const InputFile& file, const ImportContext& con
 
 void ReadTables(const GivenTables& tables, TableLoader& loader) {
   const ImportOptions& options = loader.context().options;
+  LoadDeclaredNodes(tables, loader);
   GivenTables ordered = tables;
   SettleTypes(ordered, loader);
   std::ranges::stable_sort(ordered, {}, [](const GivenTable& table) {
@@ -77,7 +84,7 @@ void ReadTables(const GivenTables& tables, TableLoader& loader) {
                          .node_type = table.node_type,
                          .relation = table.relation};
     request.choices.insert(table.choices.begin(), table.choices.end());
-    loader.Load(TableFormatOf(request.files[0], loader.context()), request);
+    loader.Load(kAnyFormat, request);
   }
 }
 

@@ -80,7 +80,9 @@ struct Schema {
   bool declares_roles = false;
   // What a file says of its edges. A relation in the request outranks this one.
   std::optional<Relation> relation;
-  bool undirected = false;      // Each row stands for its reverse too.
+  bool undirected = false;  // Each row stands for its reverse too.
+  // It does not list every node, and the features of the others are zeros rather than missing.
+  bool omits_zero_rows = false;
   std::optional<int64_t> line;  // Of the header or the first row, in a text file.
 };
 

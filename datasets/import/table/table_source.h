@@ -62,6 +62,8 @@ class TableSource {
   virtual std::vector<std::string> Describe(bool /*positional*/) const { return {schema().name}; }
   // For edges that also say which nodes there are, as a square matrix does. Otherwise null.
   virtual std::unique_ptr<TableSource> ImpliedNodes() const { return nullptr; }
+  // Where the edges join two types, ImpliedNodes gives their sources and this their targets.
+  virtual std::unique_ptr<TableSource> ImpliedTargets() const { return nullptr; }
 
   // A table may come in several files. They are opened in order, each when the last has been read.
   virtual size_t parts() const { return 1; }

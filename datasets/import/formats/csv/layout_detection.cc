@@ -4,7 +4,6 @@
 #include "datasets/import/formats/csv/layout_detection.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 
 #include <algorithm>
 #include <optional>
@@ -167,8 +166,6 @@ std::vector<std::string> HeaderInComment(const TrialSplit& split, TableKind kind
 CsvLayout DetectLayout(std::string_view head, const LayoutRequest& request) {
   CsvLayout layout;
   std::optional<char> separator = request.text.separator;
-  const bool matrix_market =
-      absl::StartsWithIgnoreCase(std::string(head.substr(0, 14)), "%%MatrixMarket");
   int64_t skipped = request.text.skip_lines.value_or(0);
   if (head.starts_with("sep=") && head.size() > 5 && head[5] == '\n') {  // Excel's hint.
     separator = separator.value_or(head[4]);
@@ -183,9 +180,7 @@ CsvLayout DetectLayout(std::string_view head, const LayoutRequest& request) {
   if (split.rows.empty() && split.fault) FailAtLine(request.file, 1, *split.fault);
   if (split.rows.empty()) return layout;
 
-  // Matrix Market's first row is the matrix's size.
-  const auto [above, header] =
-      matrix_market ? std::pair<size_t, bool>(1, false) : HeaderFinder(split, request).Find();
+  const auto [above, header] = HeaderFinder(split, request).Find();
   if (header) {
     layout.header = split.rows[above - 1].cells;
   } else if (request.text.header != false) {

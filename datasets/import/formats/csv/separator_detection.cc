@@ -88,14 +88,20 @@ TrialSplit LikeliestSplit(std::string_view head, const LayoutRequest& request,
                      best.rows[0][0].find_first_of(",;\t|") == std::string_view::npos;
   bool found = named;
   if (named) most = {kUsualName, SIZE_MAX, true};
+  std::optional<LineFault> too_wide;
   for (const char candidate : {'\t', ';', '|', ',', Dialect::kBlanks}) {
     TrialSplit split(head, {candidate, comments});
+    if (split.fault && split.fault->code == ErrorCode::kResourceExhausted) too_wide = split.fault;
     const auto likelihood = Likelihood(split, request.kind);
     if (likelihood && (!found || *likelihood > most)) {
       found = true;
       most = *likelihood;
       best = std::move(split);
     }
+  }
+  // The separator that would have made a table of it ran into the limit on columns.
+  if (too_wide && best.dialect.separator == Dialect::kOneColumn) {
+    FailAtLine(request.file, 1, *too_wide);
   }
   return best;
 }

@@ -4,8 +4,10 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "datasets/import/formats/matrix/declared_edges.h"
 #include "datasets/import/formats/numpy/array_columns.h"
 #include "datasets/import/formats/numpy/array_tables.h"
+#include "datasets/import/formats/sparse/row_sorting.h"
 
 namespace gannet::internal {
 namespace {
@@ -49,23 +51,30 @@ class EdgeBatcher {
 
 class AdjacencySource final : public TableSource {
  public:
-  AdjacencySource(SparseArray matrix, std::optional<NpyArray> names)
+  AdjacencySource(SparseArray matrix, std::optional<NpyArray> names, Unpacker& unpacker)
       : matrix_(std::move(matrix)),
         names_(std::move(names)),
+        unpacker_(unpacker),
         schema_(ArraySchema(matrix_.indices.name())) {
     for (const Role role : {Role::kSource, Role::kTarget, Role::kWeight}) {
       schema_.fields.push_back({.type = ColumnType::Declared(ValueKind::kNumber), .role = role});
     }
+    if (matrix_.rows() != matrix_.columns) schema_.relation = RowsToColumns();
   }
 
   const Schema& schema() const override { return schema_; }
 
   std::vector<std::string> Describe(bool /*positional*/) const override {
+    if (schema_.name == matrix_.values.name()) return {schema_.name + " as edges"};
     return {Text(schema_.name, " as edges, weighted by ", matrix_.values.name())};
   }
 
   std::unique_ptr<TableSource> ImpliedNodes() const override {
     return NodeCountTable(matrix_.offsets.name(), matrix_.rows());
+  }
+  std::unique_ptr<TableSource> ImpliedTargets() const override {
+    ChargeDeclaredNodes(schema_.name, matrix_.columns, unpacker_);
+    return NodeCountTable(schema_.name, matrix_.columns);
   }
 
   // A chunk is a range of the matrix's rows.
@@ -99,16 +108,16 @@ class AdjacencySource final : public TableSource {
 
   SparseArray matrix_;
   std::optional<NpyArray> names_;
+  Unpacker& unpacker_;
   Schema schema_;
 };
 
 }  // namespace
 
 std::unique_ptr<TableSource> AdjacencyTable(const SparseArray& matrix,
-                                            const std::optional<NpyArray>& names) {
-  Require(matrix.rows() == matrix.columns, matrix.indices.name(),
-          " is of a matrix that is not square");
-  return std::make_unique<AdjacencySource>(matrix, names);
+                                            const std::optional<NpyArray>& names,
+                                            Unpacker& unpacker) {
+  return std::make_unique<AdjacencySource>(matrix, names, unpacker);
 }
 
 }  // namespace gannet::internal

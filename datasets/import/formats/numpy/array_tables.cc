@@ -3,7 +3,6 @@
 #include "base/fail.h"
 #include "datasets/import/formats/numpy/adjacency_table.h"
 #include "datasets/import/formats/numpy/array_columns.h"
-#include "datasets/import/table/columnar_table.h"
 
 namespace gannet::internal {
 namespace {
@@ -59,8 +58,9 @@ std::unique_ptr<TableSource> OpenNumpy(const TableRequest& request,
                                        const ImportContext& context) {
   const InputFile& file = request.files[0];
   const TableKind kind = request.kind;
-  if (const auto matrix = NpzArchive(request.files, context.unpacker).TakeSparse({""})) {
-    if (kind == TableKind::kEdges) return AdjacencyTable(*matrix, /*names=*/std::nullopt);
+  if (const auto matrix = NpzArchive(request.files, context).TakeSparse({""})) {
+    if (kind == TableKind::kEdges)
+      return AdjacencyTable(*matrix, /*names=*/std::nullopt, context.unpacker);
     Require(kind == TableKind::kFeatures, file.name,
             " is of a sparse matrix, which can only be edges or features");
     return FeatureTable(*matrix);
@@ -78,6 +78,11 @@ std::unique_ptr<TableSource> OpenNumpy(const TableRequest& request,
 }  // namespace
 
 const TableFormat kNumpyFormat{IsNpyFile, OpenNumpy};
+
+bool Declines(const ImportOptions& options, Role role) {
+  const auto choice = options.columns.find(role);
+  return choice != options.columns.end() && choice->second == std::vector<std::string>{"none"};
+}
 
 Schema ArraySchema(const std::string& name) {
   return {.name = name, .has_header = false, .declares_roles = true};
@@ -103,9 +108,19 @@ std::unique_ptr<TableSource> FeatureTable(const NpyArray& features) {
 
 std::unique_ptr<TableSource> FeatureTable(const SparseArray& features) {
   auto table = NewNodeArrayTable(features.values.name(), features.rows(), "sparse features");
-  table->AddColumn(
+  AddSparseFeatures(features, *table);
+  return table;
+}
+
+void AddSparseFeatures(const SparseArray& features, ColumnarTable& table) {
+  table.AddColumn(
       ArrayField(Role::kFeature, features.columns),
       [features] { return MakeArrayColumn(features); }, kSparseRowBytes);
+}
+
+std::unique_ptr<TableSource> NodeTypeTable(const NpyArray& types) {
+  auto table = NewNodeArrayTable(types.name(), types.rows(), "node types");
+  AddArray(types, Role::kNodeType, *table);
   return table;
 }
 
@@ -149,6 +164,8 @@ std::unique_ptr<TableSource> EdgeArrayTable(const EdgeArrays& arrays) {
     AddArray(array, role, *table);
   };
   if (arrays.weights) add(*arrays.weights, Role::kWeight);
+  if (arrays.types) add(*arrays.types, Role::kType);
+  if (arrays.times) add(*arrays.times, Role::kTime);
   if (arrays.features) add(*arrays.features, Role::kEdgeFeature);
   return table;
 }

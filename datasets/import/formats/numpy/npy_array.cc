@@ -93,6 +93,17 @@ NpyArray::NpyArray(std::string name, Bytes bytes)
   }
 }
 
+NpyArray NpyArray::Vector(std::string name, Bytes numbers, DType dtype) {
+  NpyArray array;
+  array.name_ = std::move(name);
+  array.bytes_ = std::move(numbers);
+  array.data_ = reinterpret_cast<const std::byte*>(array.bytes_.view.data());
+  array.dtype_ = dtype;
+  array.item_bytes_ = SizeOf(dtype);
+  array.rows_ = std::ssize(array.bytes_.view) / array.item_bytes_;
+  return array;
+}
+
 void NpyArray::ReadType(std::string_view description) {
   static const std::map<std::string_view, DType> kTypes{
       {"b1", DType::kUInt8},   {"i1", DType::kInt8},    {"i2", DType::kInt16},

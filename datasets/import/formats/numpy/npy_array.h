@@ -17,6 +17,8 @@ inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 class NpyArray {
  public:
   NpyArray(std::string name, Bytes bytes);
+  // Numbers without a header, in this machine's byte order.
+  static NpyArray Vector(std::string name, Bytes numbers, DType dtype);
 
   const std::string& name() const { return name_; }
   int64_t rows() const { return rows_; }
@@ -24,6 +26,7 @@ class NpyArray {
   int64_t size() const { return rows_ * columns_; }
   int64_t row_bytes() const { return columns_ * item_bytes_; }
   bool is_text() const { return kind_ == 'U' || kind_ == 'S'; }
+  bool is_boolean() const { return kind_ == 'b'; }
   std::string Shape() const;
 
   NpyArray Transposed() const;
@@ -42,6 +45,8 @@ class NpyArray {
   FeatureValue Slice(int64_t first_row, int64_t count, std::vector<std::byte>& buffer) const;
 
  private:
+  NpyArray() = default;
+
   void ReadType(std::string_view description);
   const std::byte* At(int64_t row, int64_t column) const {
     return data_ + (row * row_step_ + column * column_step_) * item_bytes_;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "datasets/import/context.h"
 #include "datasets/import/formats/numpy/npy_array.h"
 
 namespace gannet::internal {
@@ -28,19 +29,22 @@ struct SparseArray {
 // Named arrays. One that is never taken is never parsed, so pickled extras do no harm.
 class NpzArchive {
  public:
-  NpzArchive(const std::vector<InputFile>& members, Unpacker& unpacker);
+  NpzArchive(const std::vector<InputFile>& members, const ImportContext& context);
 
   // The first of these that is there.
   std::optional<NpyArray> Take(std::initializer_list<std::string> names);
-  // The arrays PREFIXdata, PREFIXindices, PREFIXindptr and PREFIXshape, or with a dot in the
-  // prefix.
+  // A SciPy matrix in the form CSR, CSC or COO. Its arrays are PREFIXdata, PREFIXshape and so on.
   std::optional<SparseArray> TakeSparse(std::initializer_list<std::string> prefixes);
 
   std::vector<std::string> Remaining() const;
 
  private:
+  NpyArray TakePart(const std::string& name, const NpyArray& beside);
+  SparseArray TakeCompressed(const std::string& prefix, const NpyArray& offsets, bool by_columns);
+  SparseArray TakeCoordinates(const std::string& prefix, const NpyArray& rows);
+
   std::map<std::string, InputFile> members_;
-  Unpacker& unpacker_;
+  const ImportContext& context_;
 };
 
 }  // namespace gannet::internal

@@ -1,11 +1,9 @@
 #include "datasets/import/formats/numpy/npz_graph.h"
 
-#include <array>
-#include <utility>
-
 #include "base/fail.h"
 #include "datasets/import/formats/numpy/adjacency_table.h"
 #include "datasets/import/formats/numpy/array_tables.h"
+#include "datasets/import/formats/numpy/npz_splits.h"
 
 namespace gannet::internal {
 namespace {
@@ -15,14 +13,14 @@ class NpzGraphReader {
   NpzGraphReader(const std::vector<InputFile>& members, TableLoader& loader)
       : loader_(loader),
         context_(loader.context()),
-        npz_(members, context_.unpacker),
+        npz_(members, context_),
         contents_(
             Text(members[0].name, " and the arrays beside it (", Join(npz_.Remaining()), ")")) {}
 
   void Read() {
     loader_.graph().conventions().rows_in_order = true;
     ReadNodes();
-    ReadSplits();
+    ReadNpzSplits(npz_, nodes_, loader_);
     ReadEdges();
     if (!npz_.Remaining().empty()) context_.summary.Say("ignored", Join(npz_.Remaining()));
   }
@@ -30,69 +28,55 @@ class NpzGraphReader {
  private:
   void ReadNodes() {
     if (const auto names = npz_.Take({"node_names"}); names && names->size() > 0) {
-      names_ = names->Flat();
-      loader_.Load(*IdTable(*names_), {TableKind::kNodes});
+      nodes_ = {names->size(), names->Flat()};
+      loader_.Load(*IdTable(names->Flat()), {TableKind::kNodes});
     }
-    if (const auto dense =
-            npz_.Take({"x", "node_features", "attr_matrix", "node_feat", "features", "feat"})) {
+    if (const auto dense = npz_.Take(
+            {"x", "node_features", "attr_matrix", "node_feat", "features", "feature", "feat"})) {
+      nodes_.count = dense->rows();
       loader_.Load(*FeatureTable(*dense), {TableKind::kFeatures});
     } else if (const auto sparse = npz_.TakeSparse({"attr_", "attr_matrix."})) {
+      nodes_.count = sparse->rows();
       loader_.Load(*FeatureTable(*sparse), {TableKind::kFeatures});
     }
     if (const auto labels = npz_.Take({"y", "node_labels", "labels", "node_label", "label"})) {
+      nodes_.count = labels->rows();
       loader_.Load(*LabelTable(*labels, npz_.Take({"class_names"})), {TableKind::kLabels});
     }
   }
 
-  void ReadSplits() {
-    const std::array<std::pair<int, std::string>, 4> stems{
-        {{0, "train"}, {1, "val"}, {1, "valid"}, {2, "test"}}};
-    for (const auto& [split, stem] : stems) {
-      if (const auto masks = npz_.Take({stem + "_mask", stem + "_masks"})) {
-        loader_.Load(*MaskTable(ChosenMask(*masks, split), split), {TableKind::kLabels});
-      } else if (const auto members = npz_.Take({stem + "_idx", stem + "_index", "idx_" + stem})) {
-        loader_.Load(*SplitMemberTable(members->Flat(), split, names_),
-                     {.kind = TableKind::kLabels, .split = split});
-      }
-    }
+  void ReadAdjacency(const SparseArray& matrix) {
+    // Arrays about nodes have no type, so they could be about the rows or about the columns.
+    Require(!nodes_.count || (matrix.rows() == *nodes_.count && matrix.columns == *nodes_.count),
+            matrix.indices.name(), " is of a matrix of the shape (", matrix.rows(), ", ",
+            matrix.columns, "), and the arrays beside it have ", nodes_.count.value_or(0),
+            " nodes; for nodes of two types, pass --edges SOURCE:RELATION:TARGET=FILE and "
+            "--features TYPE=FILE");
+    loader_.Load(*AdjacencyTable(matrix, nodes_.names, context_.unpacker), {TableKind::kEdges});
   }
 
-  // An array may have several masks, as its rows or as its columns.
-  bool HasRowForEachNode(const NpyArray& masks) const {
-    const StagedNodes* nodes = loader_.graph().DefiningTable();
-    if (nodes == nullptr) return masks.rows() >= masks.columns();
-    // A name in the plural, such as train_masks, is Yandex's, which has a row for each mask.
-    if (masks.rows() == masks.columns() && masks.name().ends_with("s.npy")) return false;
-    return std::cmp_equal(masks.rows(), nodes->log.size());
-  }
-
-  NpyArray ChosenMask(NpyArray masks, int split) const {
-    if (!HasRowForEachNode(masks)) masks = masks.Transposed();
-    const int64_t index = context_.options.split_index;
-    Require(index < masks.columns(), masks.name(), " has ", Counted(masks.columns(), "split"),
-            ", so --split-index must be below that");
-    if (split == 0 && masks.columns() > 1) {
-      context_.summary.Note("there are ", masks.columns(), " splits, and number ", index,
-                            " was taken; see --split-index");
-    }
-    return masks.OneColumn(index);
+  // An array with one value for each edge.
+  std::optional<NpyArray> TakeEdgeValues(Role role, std::initializer_list<std::string> names) {
+    if (Declines(context_.options, role)) return std::nullopt;
+    const std::optional<NpyArray> array = npz_.Take(names);
+    return array ? std::optional(array->Flat()) : std::nullopt;
   }
 
   void ReadEdges() {
-    if (const auto matrix = npz_.TakeSparse({"adj_", "adj_matrix.", ""})) {
-      return loader_.Load(*AdjacencyTable(*matrix, names_), {TableKind::kEdges});
-    }
+    if (const auto matrix = npz_.TakeSparse({"adj_", "adj_matrix."})) return ReadAdjacency(*matrix);
     std::optional<NpyArray> ends = npz_.Take({"edge_index"});
     const bool in_rows = context_.options.edges_in_rows.value_or(!ends.has_value());
     if (!ends) ends = npz_.Take({"edges"});
     if (!ends) {
+      if (const auto matrix = npz_.TakeSparse({""})) return ReadAdjacency(*matrix);
       Fail(ErrorCode::kInvalidArgument, contents_,
-           " have no edges, which would be edge_index, edges or adj_indptr");
+           " have no edges, which would be edge_index, edges or a SciPy matrix");
     }
-    EdgeArrays arrays{.ends = *ends, .in_rows = in_rows, .names = names_};
-    if (const auto weights = npz_.Take({"edge_weight", "edge_weights"})) {
-      arrays.weights = weights->Flat();
-    }
+    EdgeArrays arrays{.ends = *ends, .in_rows = in_rows, .names = nodes_.names};
+    arrays.weights = TakeEdgeValues(Role::kWeight, {"edge_weight", "edge_weights"});
+    arrays.types = TakeEdgeValues(Role::kType, {"edge_type", "edge_types"});
+    arrays.times = TakeEdgeValues(Role::kTime,
+                                  {"edge_time", "edge_times", "edge_timestamp", "edge_timestamps"});
     arrays.features = npz_.Take({"edge_attr", "edge_feat", "edge_features"});
     if (const auto table = EdgeArrayTable(arrays)) loader_.Load(*table, {TableKind::kEdges});
   }
@@ -101,7 +85,7 @@ class NpzGraphReader {
   const ImportContext& context_;
   NpzArchive npz_;
   std::string contents_;  // For a message.
-  std::optional<NpyArray> names_;
+  NpzNodes nodes_;
 };
 
 }  // namespace
