@@ -169,6 +169,7 @@ class GraphAssembler {
   // zeros, and any other has missing values.
   FeatureSource Completed(const StagedItems& items, FeatureSource input) const {
     const StagedNodes& table = static_cast<const StagedNodes&>(items.table);
+    if (table.omits_zero_rows) return input;
     const NodeRows& rows = nodes_.RowsOf(table);
     const StagedNodes* defining = graph_.DefiningTable(table.type);
     const NodeRows& listed = nodes_.RowsOf(defining != nullptr ? *defining : table);

@@ -27,8 +27,9 @@ class DglReader {
     GivenTables tables;
     for (const YAML::Node& entry : Entries("node_data")) tables.push_back(NodeTable(entry));
     for (const YAML::Node& entry : Entries("edge_data")) tables.push_back(EdgeTable(entry));
-    // With one type of each there is nothing to tell apart, and the nodes keep their own ids.
-    if (tables.size() == 2) {
+    // DGL's default names stand for a graph without types.
+    if (tables.size() == 2 &&
+        tables[1].relation == Relation{kDglNodeType, kDglEdgeType, kDglNodeType}) {
       tables[0].node_type.clear();
       tables[1].relation.reset();
     }

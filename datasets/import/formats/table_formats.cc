@@ -59,9 +59,9 @@ const TableFormat& TableFormatOf(const InputFile& file, const ImportContext& con
 
 void ReadTables(const GivenTables& tables, TableLoader& loader) {
   const ImportOptions& options = loader.context().options;
-  LoadDeclaredNodes(tables, loader);
   GivenTables ordered = tables;
   SettleTypes(ordered, loader);
+  LoadDeclaredNodes(ordered, loader);
   std::ranges::stable_sort(ordered, {}, [](const GivenTable& table) {
     return std::pair(table.kind == TableKind::kEdges, table.kind);
   });

@@ -51,8 +51,10 @@ void LoadDeclaredNodes(const GivenTables& tables, TableLoader& loader) {
     const TableRequest request{
         .kind = table.kind, .files = table.files, .relation = table.relation};
     const std::unique_ptr<TableSource> edges = format.open(request, {}, loader.context());
+    // Edges without a relation join the one type that there is, which may have no name.
+    const Relation of_one_type{*waiting.begin(), "", *waiting.begin()};
     const Relation relation =
-        table.relation.value_or(edges->schema().relation.value_or(Relation()));
+        table.relation.value_or(edges->schema().relation.value_or(of_one_type));
     if (waiting.contains(relation.source)) load(edges->ImpliedNodes(), relation.source);
     if (waiting.contains(relation.target)) load(edges->ImpliedTargets(), relation.target);
   }

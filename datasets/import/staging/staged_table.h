@@ -62,6 +62,7 @@ struct StagedNodes : StagedTable {
 
   std::string type;  // Empty in a graph whose tables have no types.
   NodeListing listing = NodeListing::kSome;
+  bool omits_zero_rows = false;  // As in Schema.
   RowLog log;
 };
 

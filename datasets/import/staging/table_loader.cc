@@ -99,9 +99,13 @@ BoundRoles TableLoader::Bind(TableSource& source, const TableRequest& request) {
 void TableLoader::LoadImpliedNodes(const TableSource& source,
                                    const std::optional<Relation>& relation) {
   const std::string type = relation ? relation->source : "";
-  if (graph_.DefiningTable(type) != nullptr) return;
-  if (const auto nodes = source.ImpliedNodes())
-    Load(*nodes, {.kind = TableKind::kNodes, .node_type = type});
+  const auto load = [&](const std::unique_ptr<TableSource>& nodes, const std::string& their_type) {
+    if (nodes != nullptr) Load(*nodes, {.kind = TableKind::kNodes, .node_type = their_type});
+  };
+  if (graph_.DefiningTable(type) == nullptr) load(source.ImpliedNodes(), type);
+  if (relation && graph_.DefiningTable(relation->target) == nullptr) {
+    load(source.ImpliedTargets(), relation->target);
+  }
 }
 
 // Adds the table that the rows will go to.
@@ -118,10 +122,11 @@ StagedTable& TableLoader::AddTable(const Schema& schema, const TableRequest& req
   NodeListing listing = NodeListing::kAll;
   if (HasNoIds(request, roles)) {
     listing = NodeListing::kAllWithoutIds;
-  } else if (request.kind == TableKind::kLabels) {
+  } else if (request.kind == TableKind::kLabels || schema.omits_zero_rows) {
     listing = NodeListing::kSome;
   }
   to.nodes = &graph_.AddNodeTable(schema.name, listing, request.node_type);
+  to.nodes->omits_zero_rows = schema.omits_zero_rows;
   return *to.nodes;
 }
 

@@ -30,7 +30,7 @@ struct EdgeDeclaration {
 };
 
 // The relation of a matrix whose rows and columns are different nodes.
-inline Relation RowsToColumns() { return {"row", "entry", "column"}; }
+inline Relation RowsToColumns() { return {"row", "", "column"}; }
 
 std::unique_ptr<TableSource> OpenDeclaredEdges(EdgeDeclaration declaration,
                                                const TableRequest& request,
