@@ -24,11 +24,11 @@ std::string InNormalForm(std::string_view name, const icu::Normalizer2* (*form)(
   return normal;
 }
 
-std::string Composed(std::string_view name) {
+}  // namespace
+
+std::string ComposedName(std::string_view name) {
   return InNormalForm(name, icu::Normalizer2::getNFCInstance);
 }
-
-}  // namespace
 
 std::string FoldedName(std::string_view name) {
   if (name.ends_with('.')) name.remove_suffix(1);
@@ -42,7 +42,7 @@ std::string FoldedName(std::string_view name) {
 std::map<std::string, std::string> UnifySpellings(const WordCounts& words, Spellings rule,
                                                   const char* plural) {
   std::map<std::string, WordCounts> alike;
-  for (const auto& [word, count] : words) alike[FoldedName(word)][Composed(word)] += count;
+  for (const auto& [word, count] : words) alike[FoldedName(word)][ComposedName(word)] += count;
 
   std::map<std::string, std::string> names;
   for (const auto& [word, count] : words) {
@@ -51,7 +51,7 @@ std::map<std::string, std::string> UnifySpellings(const WordCounts& words, Spell
             Quoted(group.rbegin()->first), " could be two ", plural,
             " or one; pass --spellings keep for two, or --spellings merge for one");
     const auto commonest = std::ranges::max_element(group, {}, &WordCounts::value_type::second);
-    names[word] = rule == Spellings::kMerge ? commonest->first : Composed(word);
+    names[word] = rule == Spellings::kMerge ? commonest->first : ComposedName(word);
   }
   return names;
 }

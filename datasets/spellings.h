@@ -17,6 +17,9 @@ inline constexpr EnumNames<Spellings, 3> kSpellingsNames{{"refuse", "merge", "ke
 // How often each spelling occurs.
 using WordCounts = std::map<std::string, uint64_t>;
 
+// In Unicode's composed form, so that the two ways of writing an accent are one.
+std::string ComposedName(std::string_view name);
+
 // Equal for names that differ in no more than that.
 std::string FoldedName(std::string_view name);
 

@@ -121,6 +121,11 @@ TEST(Columns, DatesAreReadAsPeopleWriteThem) {
   }
   EXPECT_TRUE(Refused([] { EdgeTimes({"13/01/2024", "01/13/2024"}); }, {"--time-format"}));
   EXPECT_THAT(EdgeTimes({"01/02/2024"}, {.time_format = "%m/%d/%Y"}), ElementsAre(1704153600));
+  EXPECT_TRUE(
+      Refused([] { EdgeTimes({"45304"}); }, {"--time-format spreadsheet", "--time-format %s"}));
+  EXPECT_THAT(EdgeTimes({"45304.5"}, {.time_format = "spreadsheet"}),
+              ElementsAre(1705104000 + 43200));
+  EXPECT_THAT(EdgeTimes({"45304"}, {.time_format = "%s"}), ElementsAre(45304));
   EXPECT_THAT(EdgeTimes({"20240113"}, {.time_format = "%Y%m%d"}), ElementsAre(1705104000));
   EXPECT_TRUE(
       Refused([] { EdgeTimes({"13/01/2024"}, {.time_format = "%m/%d/%Y"}); }, {"does not fit"}));
@@ -193,6 +198,20 @@ TEST(Ends, ALastNameMayStandForAListOfFeatures) {
                      "0,0,0.0,0,-1,2,3\n1,1,36.0,1,4,-2,1\n"}});
   EXPECT_THAT(imported.EdgeValues("user:1", "features"), ElementsAre(4, -2, 1));
   EXPECT_THAT(imported.EdgeValues("user:1", "label"), ElementsAre(1));
+}
+
+TEST(NodeIds, NeedNotComeFirst) {
+  for (const char* nodes :
+       {"x,worker_id\n0.5,2\n1.5,1\n0.5,0\n", "age,x,userId\n7,0.5,2\n7,1.5,1\n8,0.5,0\n"}) {
+    EXPECT_THAT(ImportNodes(nodes).Features({"1"}), testing::Contains(1.5)) << nodes;
+    EXPECT_THAT(ImportNodes(nodes).summary, testing::ContainsRegex("id: \"(worker_id|userId)\""))
+        << nodes;
+  }
+}
+
+TEST(Columns, TwoWaysOfWritingAnAccentAreOneCategory) {
+  EXPECT_THAT(ImportNodes("id,city\n1,Ne\u0301\n2,N\u00e9\n").Strings({"1", "2"}, "city"),
+              ElementsAre("N\u00e9", "N\u00e9"));
 }
 
 TEST(NodeIds, ThatStartAtOneAreNotShifted) {

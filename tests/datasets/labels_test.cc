@@ -46,10 +46,24 @@ TEST(Labels, ManyWholeNumbersAreNeverTakenForClassesUnasked) {
       Refused([&] { classes(200, visits); }, {"--label-kind number", "--label-kind class"}));
   EXPECT_EQ(classes(200, visits, {.label_kind = LabelKind::kNumber}), 0);
   EXPECT_EQ(classes(200, visits, {.label_kind = LabelKind::kClass}), 60);
-  EXPECT_TRUE(Refused([&] { classes(200, [](int i) { return Text("5", i % 10, ",", 100 + i); }); },
-                      {"--decimal"}));
   EXPECT_TRUE(Refused([&] { classes(200, [](int i) { return i == 7 ? "low" : Text(i, ".5"); }); },
                       {"line 9", "\"low\""}));
+}
+
+TEST(Labels, TakeTheDecimalMarkOfTheirTable) {
+  const auto income = [](const char* nodes) {
+    return ImportTables({{"edges", "1,2\n"}, {"nodes", nodes}}, {.label_kind = LabelKind::kNumber})
+        .Features({"1"}, "label");
+  };
+  EXPECT_THAT(income("id;x;label\n1;0,5;51.441\n2;1,5;48.867\n"), ElementsAre(51441));
+  EXPECT_THAT(income("id;x;label\n1;0.5;51,441\n2;1.5;48,867\n"), ElementsAre(51441));
+  EXPECT_TRUE(Refused([&] { income("id;label\n1;51,441\n2;48,867\n"); }, {"--decimal"}));
+}
+
+TEST(Labels, AnEmptySplitColumnLeavesTheSplitToBeDrawn) {
+  EXPECT_THAT(
+      ImportTables({{"edges", "1,2\n"}, {"nodes", "id,label,split\n1,a,\n2,b,\n"}}).Split("train"),
+      ElementsAre("1", "2"));
 }
 
 TEST(Labels, AWordThatMayMeanNoneIsRefused) {

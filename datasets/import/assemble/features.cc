@@ -1,5 +1,8 @@
 #include "datasets/import/assemble/features.h"
 
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <utility>
@@ -8,6 +11,7 @@
 #include "base/quoted.h"
 #include "datasets/import/assemble/text_kinds.h"
 #include "datasets/import/table/schema.h"
+#include "datasets/spellings.h"
 #include "graph_engine/dtype.h"
 #include "graph_engine/schema.h"
 
@@ -36,6 +40,15 @@ FeatureValue Flattened(FeatureValue value, const std::vector<int64_t>& shape) {
   return value;
 }
 
+FeatureSource WithComposedAccents(const FeatureSource& categories) {
+  return {categories.info, [read = categories.read](uint64_t item, ValueVisitor visit) {
+            read(item, [&](const FeatureValue& value) {
+              if (std::ranges::all_of(TextIn(value), absl::ascii_isascii)) return visit(value);
+              visit(FeatureValue::String(value.feature, ComposedName(TextIn(value))));
+            });
+          }};
+}
+
 }  // namespace
 
 FeatureSource SourceOf(const StagedItems& items, const StagedFeature& feature, Summary& summary) {
@@ -49,7 +62,11 @@ FeatureSource SourceOf(const StagedItems& items, const StagedFeature& feature, S
                        items.Reader(feature)};
   FeatureInfo& info = source.info;
   if (feature.kind_is_open) SettleKindOfText(items, feature, info);
-  if (feature.text) return source;
+  if (feature.text) {
+    const ColumnKind kind = info.columns.empty() ? ColumnKind::kText : info.columns[0].kind;
+    return kind == ColumnKind::kCategory || kind == ColumnKind::kSet ? WithComposedAccents(source)
+                                                                     : source;
+  }
   if (HoldsTimes(info)) {
     info.kind = FeatureKind::kDense;
     info.dtype = DType::kInt64;

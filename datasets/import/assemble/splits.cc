@@ -38,6 +38,12 @@ SplitBits ByType(const JoinedNodes& nodes, const std::vector<std::string>& chose
   };
 }
 
+// A column that is empty in every row gives none.
+bool GivesSplits(const StagedNodes& table) {
+  const StagedFeature* split = table.Find(FeatureUse::kSplit);
+  return split != nullptr && table.StatsOf(*split).values > 0;
+}
+
 SplitBits AsGiven(const JoinedNodes& nodes, const StagedGraph& graph) {
   std::vector<std::pair<const NodeRows*, int>> given;
   for (const StagedNodes& table : graph.node_tables()) {
@@ -125,7 +131,7 @@ std::map<std::string, Spool> SplitsOf(const StagedGraph& graph, const JoinedNode
   if (!options.split_types.empty()) {
     bits_of = ByType(nodes, options.split_types);
     origin = "by node type";
-  } else if (graph.NodesHave(FeatureUse::kSplit)) {
+  } else if (std::ranges::any_of(graph.node_tables(), GivesSplits)) {
     bits_of = AsGiven(nodes, graph);
   } else if (labels != nullptr) {
     bits_of = Stratified(*labels, nodes.size(), options);

@@ -3,11 +3,29 @@
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "datasets/import/table/cell_parsing.h"
 
 namespace gannet::internal {
+namespace {
+
+// A spreadsheet counts days from the end of 1899, and shows that number where a cell lost its
+// format.
+constexpr std::string_view kSerialFormat = "spreadsheet";
+constexpr double kSerialOf1970 = 25569;
+constexpr double kLastSerial = 3e6;  // After the year 9999.
+constexpr double kSecondsInADay = 86400;
+
+void RefuseSerial(Time time, const std::string& column) {
+  const bool recent = time >= 30000 && time < 60000;  // From 1982 to 2064.
+  if (!recent || Simplified(column).find("date") == std::string::npos) return;
+  RefuseCell(Text(time), "could be a spreadsheet's number of a day; pass --time-format ",
+             kSerialFormat, " if it is, or --time-format %s to keep the numbers as they are");
+}
+
+}  // namespace
 
 int SplitBitsOf(std::string_view word, const ImportOptions& options, bool edges) {
   const std::vector<std::string>& chosen_words = options.split_values;
@@ -30,9 +48,16 @@ int SplitBitsOf(std::string_view word, const ImportOptions& options, bool edges)
   return found->second;
 }
 
-Time TimeIn(TableColumn& column, size_t row, const ColumnType& type, const ImportOptions& options,
+Time TimeIn(TableColumn& column, size_t row, const Field& field, const ImportOptions& options,
             std::string_view otherwise) {
+  const ColumnType& type = field.type;
   const std::string& format = options.time_format;
+  if (format == kSerialFormat && type.numeric()) {
+    const double days = ParseNumber(column.AsText(row), field.decimal).value_or(-1);
+    if (!(days >= 0 && days < kLastSerial))
+      RefuseCell(column.AsText(row), "is not a spreadsheet's number of a day");
+    return std::llround((days - kSerialOf1970) * kSecondsInADay);
+  }
   if (!format.empty()) {
     // %E4Y takes four digits, where %Y would take all of 20240113, or 24 for the year 24.
     const std::string strict = absl::StrReplaceAll(format, {{"%Y", "%E4Y"}});
@@ -42,11 +67,17 @@ Time TimeIn(TableColumn& column, size_t row, const ColumnType& type, const Impor
         type.unix_times || (type.kind == ValueKind::kDate && type.order == DateOrder::kUnknown);
     if (!plain) RefuseCell(column.AsText(row), "does not fit --time-format ", Quoted(format));
   }
-  if (const std::optional<Time> time = column.AsTime(row)) return *time;
+  if (const std::optional<Time> time = column.AsTime(row)) {
+    if (type.numeric() && format.empty()) RefuseSerial(*time, field.name);
+    return *time;
+  }
 
   const std::string_view cell = column.AsText(row);
   if (type.numeric())
-    RefuseCell(cell, "is not a whole number, as the other times are; ", otherwise);
+    RefuseCell(cell,
+               "is not a whole number, as times are; for a spreadsheet's numbers of days, pass "
+               "--time-format ",
+               kSerialFormat, ", or else ", otherwise);
   if (IsDate(cell)) {
     RefuseCell(cell, "could have its day or its month first; give the dates' form with ",
                "--time-format, such as %d/%m/%Y or %m/%d/%Y, or else ", otherwise);

@@ -16,7 +16,7 @@ namespace gannet::internal {
 int SplitBitsOf(std::string_view word, const ImportOptions& options, bool edges);
 
 // `otherwise` ends the message of a refusal.
-Time TimeIn(TableColumn& column, size_t row, const ColumnType& type, const ImportOptions& options,
+Time TimeIn(TableColumn& column, size_t row, const Field& field, const ImportOptions& options,
             std::string_view otherwise);
 
 // As ColumnKind::kSet is stored.

@@ -39,7 +39,7 @@ void PlanLabel(ConversionPlan& plan, std::span<const Binding> bindings, const Ta
     label.columns = {{field.name}};
     label.chosen = bindings[step.column].chosen || request.kind == TableKind::kLabels ||
                    plan.schema.declares_roles;
-    label.decimal = plan.schema.written_as_text ? request.text.decimal : Decimal::kPoint;
+    label.decimal = field.decimal;
     if (!step.list && !field.name.empty()) column_names.push_back(field.name);
   }
   if (plan.label_columns == 0) return;

@@ -185,7 +185,7 @@ class RowConverter {
     if (step.role == Role::kRemoved)
       otherwise = "pass --removed-column none to do without the column";
     if (step.role == Role::kTime) otherwise = "pass --time-column none to do without times";
-    return TimeIn(column, row, plan_.schema.fields[step.column].type, plan_.options, otherwise);
+    return TimeIn(column, row, plan_.schema.fields[step.column], plan_.options, otherwise);
   }
 
   void ReadKept(const Step& step, TableColumn& column, size_t row) {

@@ -8,6 +8,7 @@
 #include "datasets/import/table/cell_parsing.h"
 #include "datasets/import/table/column_choice.h"
 #include "datasets/import/table/end_columns.h"
+#include "datasets/import/table/end_names.h"
 #include "datasets/import/table/role_names.h"
 
 namespace gannet::internal {
@@ -167,7 +168,8 @@ class RoleBinder {
     if (role == Role::kTime || role == Role::kRemoved) {
       if (NameOf(column).size() <= 2) return edges_ && CouldBeTimes(type);
       // Dates that cannot be read must not pass for text, and leave the edges without times.
-      const bool dates = type.kind == ValueKind::kText && (edges_ || !options_.time_format.empty());
+      const bool dates =
+          type.kind != ValueKind::kMissing && (edges_ || !options_.time_format.empty());
       return CouldBeTimes(type) || (edges_ && strength == kUsualName) ||
              (dates && role == Role::kTime);
     }
@@ -254,8 +256,34 @@ class RoleBinder {
     return !alone && (idlike || id_and_label);
   }
 
+  // Of the columns without repeats, the one named for the table's type, or else the only one with a
+  // name such as worker_id.
+  std::optional<size_t> NamedLikeIds() const {
+    const std::string type = StemOf(request_.node_type);
+    std::vector<size_t> found;
+    for (const size_t column : Unbound()) {
+      const ColumnType& values = TypeOf(column);
+      if (!values.distinct || !(values.all_integers || values.kind == ValueKind::kText)) continue;
+      if (!type.empty() && StemOf(NameOf(column)) == type && NamesCodes(NameOf(column)))
+        return column;
+      if (NamesCodes(NameOf(column)) && WordsOf(NameOf(column)).back() == "id")
+        found.push_back(column);
+    }
+    return found.size() == 1 ? std::optional(found[0]) : std::nullopt;
+  }
+
   void GuessId() {
-    if (IsOpen(Role::kId) && !roles_[0] && StartsWithIds()) roles_[0] = Role::kId;
+    if (IsOpen(Role::kId)) {
+      const bool first = !roles_[0] && StartsWithIds();
+      const std::optional<size_t> named = NamedLikeIds();
+      const bool for_type = named && !request_.node_type.empty() &&
+                            StemOf(NameOf(*named)) == StemOf(request_.node_type);
+      if (named && (for_type || !first || !TypeOf(0).distinct)) {
+        roles_[*named] = Role::kId;
+      } else if (first) {
+        roles_[0] = Role::kId;
+      }
+    }
     if (Has(Role::kId)) IgnoreRowNumbers();
   }
 

@@ -45,9 +45,10 @@ struct ColumnType {
 struct Field {
   std::string name;  // Empty without a header.
   ColumnType type;
-  std::optional<Role> role;          // If the file declares it. See Schema::declares_roles.
-  std::vector<std::string> classes;  // The names of the classes that its numbers stand for.
-  std::optional<ColumnKind> kind;    // If the file declares it, as a dictionary does categories.
+  std::optional<Role> role;           // If the file declares it. See Schema::declares_roles.
+  std::vector<std::string> classes;   // The names of the classes that its numbers stand for.
+  Decimal decimal = Decimal::kPoint;  // With which its text is read, once the source is prepared.
+  std::optional<ColumnKind> kind;     // If the file declares it, as a dictionary does categories.
 };
 
 // What an edge table joins: the types of its sources and of its targets. Each type has ids of its

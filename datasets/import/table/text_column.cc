@@ -15,7 +15,7 @@ bool IsStrayId(std::string_view id) {
   const bool formatted =
       ParseNumber(id, Decimal::kPoint) && id.find_first_not_of("+-0123456789") != id.npos;
   return IsMissing(id) || word == "total" || word == "sum" || word == "none" || word == "inf" ||
-         formatted || id.starts_with('#') || id.find_first_of(" ,\t") != id.npos;
+         formatted || id.find_first_of("#([") == 0 || id.find_first_of(" ,\t") != id.npos;
 }
 
 // A short cut for ParseInteger, since most ids and times are just a few digits. Returns false for

@@ -105,6 +105,7 @@ class CsvTable final : public TableSource {
       const Role role = bindings[i].role;
       if (role == Role::kWeight || role == Role::kNodeWeight) decoding_.weight_fields.push_back(i);
       if (role == Role::kId) id_field_ = i;
+      schema_.fields[i].decimal = decoding_.decimals[i];
     }
   }
 
