@@ -1,15 +1,9 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "datasets/import/table/table_source.h"
 
 // Finds an edge table's source and target where no flag and no usual name has.
 namespace gannet::internal {
-
-// The role of each column so far.
-using PartialRoles = std::vector<std::optional<Role>>;
 
 // By the types of the relation, as with the columns "paper" and "author_id".
 void BindEndsByType(const Schema& schema, const Relation& relation, PartialRoles& roles);

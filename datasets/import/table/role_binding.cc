@@ -8,7 +8,7 @@
 #include "datasets/import/table/cell_parsing.h"
 #include "datasets/import/table/column_choice.h"
 #include "datasets/import/table/end_columns.h"
-#include "datasets/import/table/end_names.h"
+#include "datasets/import/table/id_column.h"
 #include "datasets/import/table/role_names.h"
 
 namespace gannet::internal {
@@ -47,6 +47,7 @@ class RoleBinder {
     bound_.columns.resize(roles_.size());
     for (const Field& field : schema.fields)
       meanings_.push_back(MeaningOf(field.name, request.kind));
+    has_masks_ = HasSetOfMasks();
   }
 
   BoundRoles Run() && {
@@ -181,14 +182,16 @@ class RoleBinder {
   }
 
   // Columns of 0 and 1 such as "train" and "test" are masks together, but not one of them alone.
-  bool IsMaskAmongOthers(size_t column) const {
+  bool HasSetOfMasks() const {
     std::set<Role> masks;
-    for (size_t other = 0; other < roles_.size(); ++other) {
-      const Role role = meanings_[other].role;
-      if (IsSplitRole(role) && role != Role::kSplit && TypeOf(other).binary) masks.insert(role);
+    for (size_t column = 0; column < roles_.size(); ++column) {
+      const Role role = meanings_[column].role;
+      if (IsSplitRole(role) && role != Role::kSplit && TypeOf(column).binary) masks.insert(role);
     }
-    return TypeOf(column).binary && masks.contains(Role::kTrainMask) && masks.size() > 1;
+    return masks.contains(Role::kTrainMask) && masks.size() > 1;
   }
+
+  bool IsMaskAmongOthers(size_t column) const { return has_masks_ && TypeOf(column).binary; }
 
   void Choose(Role role, size_t column) {
     if (const Role other = roles_[column].value_or(role); other != role) {
@@ -241,48 +244,10 @@ class RoleBinder {
     }
   }
 
-  // A node table is expected to start with ids. Features and labels often have none.
-  bool StartsWithIds() const {
-    const ColumnType& type = TypeOf(0);
-    const bool alone = roles_.size() == 1;
-    const bool idlike = type.kind == ValueKind::kText || (type.distinct && type.all_digits);
-    if (request_.kind == TableKind::kNodes) {
-      const bool integers =
-          type.kind == ValueKind::kInteger && (type.all_digits || !schema_.has_header);
-      return idlike || integers || alone;
-    }
-    const bool id_and_label =
-        request_.kind == TableKind::kLabels && roles_.size() == 2 && !type.binary;
-    return !alone && (idlike || id_and_label);
-  }
-
-  // Of the columns without repeats, the one named for the table's type, or else the only one with a
-  // name such as worker_id.
-  std::optional<size_t> NamedLikeIds() const {
-    const std::string type = StemOf(request_.node_type);
-    std::vector<size_t> found;
-    for (const size_t column : Unbound()) {
-      const ColumnType& values = TypeOf(column);
-      if (!values.distinct || !(values.all_integers || values.kind == ValueKind::kText)) continue;
-      if (!type.empty() && StemOf(NameOf(column)) == type && NamesCodes(NameOf(column)))
-        return column;
-      if (NamesCodes(NameOf(column)) && WordsOf(NameOf(column)).back() == "id")
-        found.push_back(column);
-    }
-    return found.size() == 1 ? std::optional(found[0]) : std::nullopt;
-  }
-
   void GuessId() {
     if (IsOpen(Role::kId)) {
-      const bool first = !roles_[0] && StartsWithIds();
-      const std::optional<size_t> named = NamedLikeIds();
-      const bool for_type = named && !request_.node_type.empty() &&
-                            StemOf(NameOf(*named)) == StemOf(request_.node_type);
-      if (named && (for_type || !first || !TypeOf(0).distinct)) {
-        roles_[*named] = Role::kId;
-      } else if (first) {
-        roles_[0] = Role::kId;
-      }
+      if (const std::optional<size_t> id = FindIdColumn(schema_, request_, roles_))
+        roles_[*id] = Role::kId;
     }
     if (Has(Role::kId)) IgnoreRowNumbers();
   }
@@ -355,6 +320,7 @@ class RoleBinder {
   const ImportOptions& options_;
   bool edges_;
   std::vector<NameMeaning> meanings_;
+  bool has_masks_ = false;
   PartialRoles roles_;
   std::set<Role> declined_;  // A flag has spoken for these.
   BoundRoles bound_;

@@ -48,6 +48,9 @@ struct Binding {
   bool withheld = false;  // As in FeatureInfo.
 };
 
+// The role of each column so far.
+using PartialRoles = std::vector<std::optional<Role>>;
+
 class TableSource {
  public:
   virtual ~TableSource() = default;

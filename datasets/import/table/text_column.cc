@@ -14,8 +14,8 @@ bool IsStrayId(std::string_view id) {
   // Such as 1.2E+15 or 90'000, which a spreadsheet has reformatted.
   const bool formatted =
       ParseNumber(id, Decimal::kPoint) && id.find_first_not_of("+-0123456789") != id.npos;
-  return IsMissing(id) || word == "total" || word == "sum" || word == "none" || word == "inf" ||
-         formatted || id.find_first_of("#([") == 0 || id.find_first_of(" ,\t") != id.npos;
+  return IsMissingNumber(id) || word == "total" || word == "sum" || word == "inf" || formatted ||
+         id.find_first_of("#([") == 0 || id.find_first_of(" ,\t") != id.npos;
 }
 
 // A short cut for ParseInteger, since most ids and times are just a few digits. Returns false for
