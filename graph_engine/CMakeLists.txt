@@ -31,6 +31,7 @@ gannet_library(graph_engine
     query/pad.cc
     query/page_rank.cc
     query/subgraph.cc
+    query/type_names.cc
     query/walks.cc
     schema.cc
     schema_json.cc

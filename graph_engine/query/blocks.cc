@@ -9,6 +9,7 @@
 #include "graph_engine/query/engine.h"
 #include "graph_engine/query/feature_writer.h"
 #include "graph_engine/query/numbering.h"
+#include "graph_engine/query/type_names.h"
 #include "graph_engine/shard/request_checks.h"
 
 namespace gannet {
@@ -140,17 +141,17 @@ Blocks SampleBlocks(const Graph& graph, std::span<const NodeId> seeds,
       .weights = options.edge_weights, .types = options.edge_types, .times = options.edge_times};
   EdgeColumns fetched = wanted;
   fetched.positions = !options.edge_features.empty();
-  internal::HopsReply found =
-      internal::ExpandHops(graph, {.seeds = {seeds.begin(), seeds.end()},
-                                   .times = {filter.times.begin(), filter.times.end()},
-                                   .fanouts = {options.fanouts.begin(), options.fanouts.end()},
-                                   .types = {filter.types.begin(), filter.types.end()},
-                                   .excluded = {filter.excluded.begin(), filter.excluded.end()},
-                                   .strategy = options.strategy,
-                                   .key = options.key,
-                                   .columns = fetched,
-                                   .degrees = options.degrees,
-                                   .page_rank = options.page_rank});
+  internal::HopsReply found = internal::ExpandHops(
+      graph, {.seeds = {seeds.begin(), seeds.end()},
+              .times = {filter.times.begin(), filter.times.end()},
+              .fanouts = {options.fanouts.begin(), options.fanouts.end()},
+              .types = TypeNumbers(graph.info(), internal::Scope::kEdge, filter.types),
+              .excluded = {filter.excluded.begin(), filter.excluded.end()},
+              .strategy = options.strategy,
+              .key = options.key,
+              .columns = fetched,
+              .degrees = options.degrees,
+              .page_rank = options.page_rank});
   std::vector<Block> blocks;
   for (auto& [rows, columns, vertices] : found.hops) {
     Block& block = blocks.emplace_back(

@@ -6,6 +6,7 @@
 
 #include "base/random.h"
 #include "graph_engine/query/engine.h"
+#include "graph_engine/query/type_names.h"
 #include "graph_engine/shard/request_checks.h"
 #include "graph_engine/weighted_choice.h"
 
@@ -25,7 +26,8 @@ struct Buckets {
   double weight = 0;
 };
 
-Buckets FindBuckets(const Manifest& manifest, Scope scope, const std::vector<TypeId>& types) {
+Buckets FindBuckets(const Manifest& manifest, Scope scope, const TypeList& asked) {
+  const Array<TypeId> types = TypeNumbers(manifest.info, scope, asked);
   for (const TypeId type : types) RequireInRange("a type", type, 0, kMaxTypeId);
   Buckets buckets;
   for (int shard = 0; shard < manifest.info.shards; ++shard) {

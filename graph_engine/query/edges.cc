@@ -8,6 +8,7 @@
 #include "base/random.h"
 #include "graph_engine/query/numbering.h"
 #include "graph_engine/query/page_rank.h"
+#include "graph_engine/query/type_names.h"
 #include "graph_engine/shard/request_checks.h"
 
 namespace gannet {
@@ -89,9 +90,9 @@ Array<NodePair> ExclusionsAt(std::span<const NodePair> excluded, Array<NodeId> n
   return kept;
 }
 
-EdgeRequest RequestFor(const EdgeFilter& filter) {
+EdgeRequest RequestFor(const GraphInfo& info, const EdgeFilter& filter) {
   EdgeRequest request;
-  request.types.assign(filter.types.begin(), filter.types.end());
+  request.types = TypeNumbers(info, Scope::kEdge, filter.types);
   std::ranges::sort(request.types);
   request.types.erase(std::unique(request.types.begin(), request.types.end()), request.types.end());
   request.excluded.assign(filter.excluded.begin(), filter.excluded.end());
@@ -112,7 +113,7 @@ NeighborRows QueryEdges(const Engine& engine, const EdgeRequest& shared, const E
 }  // namespace internal
 
 Array<int64_t> Graph::Degrees(std::span<const NodeId> nodes, const EdgeFilter& filter) const {
-  internal::EdgeRequest request = internal::RequestFor(filter);
+  internal::EdgeRequest request = internal::RequestFor(info(), filter);
   request.degrees_only = true;
   Array<int64_t> degrees = QueryEdges(*engine_, request, {nodes, filter.times}).offsets;
   for (size_t i = 0; i < nodes.size(); ++i) degrees[i] = degrees[i + 1] - degrees[i];
@@ -129,7 +130,7 @@ NeighborRows Graph::SampleNeighbors(std::span<const NodeId> nodes,
                                     const SampleOptions& options) const {
   internal::CheckFanout(options.strategy, options.fanout);
   if (options.strategy == Strategy::kPageRank) return internal::PageRank(*engine_, nodes, options);
-  internal::EdgeRequest request = internal::RequestFor(options.filter);
+  internal::EdgeRequest request = internal::RequestFor(info(), options.filter);
   request.strategy = options.strategy;
   request.fanout = options.fanout;
   request.stream = internal::Stream(options.key, internal::Purpose::kNeighbors).state();

@@ -8,7 +8,7 @@
 namespace gannet::internal {
 
 // A request for every edge that passes `filter`, so far without its nodes and times.
-EdgeRequest RequestFor(const EdgeFilter& filter);
+EdgeRequest RequestFor(const GraphInfo& info, const EdgeFilter& filter);
 
 // Those that start at these nodes: a shard hears of no others.
 Array<NodePair> ExclusionsAt(std::span<const NodePair> excluded, Array<NodeId> nodes);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/quoted.h"
 #include "gannet/graph.h"
 #include "graph_engine/query/engine.h"
 
@@ -15,12 +16,20 @@ using internal::Fail;
 using internal::Part;
 using internal::Shard;
 
-NodeId ParseId(const std::string& name) {
-  if (const std::optional<NodeId> id = internal::IdSpeltBy(name)) return *id;
+// Where all nodes are of one named type their names leave it out, but a user need not.
+std::string_view WithoutOnlyType(const GraphInfo& info, std::string_view name) {
+  if (info.node_type_names.size() != 1) return name;
+  const std::string& type = info.node_type_names[0];
+  if (!name.starts_with(type) || !name.substr(type.size()).starts_with(':')) return name;
+  return name.substr(type.size() + 1);
+}
+
+NodeId ParseId(const GraphInfo& info, const std::string& name) {
+  if (const std::optional<NodeId> id = internal::IdSpeltBy(WithoutOnlyType(info, name))) return *id;
   Fail(ErrorCode::kNotFound, "node \"", name, "\" is not in the graph, whose ids are integers");
 }
 
-// Any shard may hold a name, so all are asked.
+// Any shard may hold a name, so all are asked. A name that none holds gets -1.
 void LookUp(const internal::Engine& engine, std::span<const std::string> names,
             std::span<NodeId> ids) {
   internal::LookupRequest request;
@@ -37,8 +46,38 @@ void LookUp(const internal::Engine& engine, std::span<const std::string> names,
   for (size_t i = 0; i < names.size(); ++i) {
     ids[i] = -1;
     for (const internal::LookupReply& reply : replies) ids[i] = std::max(ids[i], reply.nodes[i]);
-    if (ids[i] < 0) Fail(ErrorCode::kNotFound, "node \"", names[i], "\" is not in the graph");
   }
+}
+
+// A stored name outranks TYPE:NAME, so that reading is tried second.
+void LookUpWithoutType(const internal::Engine& engine, std::span<const std::string> names,
+                       std::span<NodeId> ids) {
+  std::vector<size_t> rows;
+  std::vector<std::string> shorter;
+  for (size_t row = 0; row < names.size(); ++row) {
+    if (ids[row] >= 0) continue;
+    const std::string_view name = WithoutOnlyType(engine.info(), names[row]);
+    if (name.size() == names[row].size()) continue;
+    rows.push_back(row);
+    shorter.emplace_back(name);
+  }
+  if (rows.empty()) return;
+  Array<NodeId> found(rows.size());
+  LookUp(engine, shorter, found);
+  for (size_t i = 0; i < rows.size(); ++i) ids[rows[i]] = found[i];
+}
+
+void RequireFound(const GraphInfo& info, std::span<const std::string> names,
+                  std::span<const NodeId> ids) {
+  const auto lacking = std::ranges::find(ids, -1);
+  if (lacking == ids.end()) return;
+  const std::string& name = names[lacking - ids.begin()];
+  const bool typed = info.node_type_names.size() > 1 && !info.edge_type_ends.empty();
+  Fail(ErrorCode::kNotFound, "node \"", name, "\" is not in the graph",
+       typed && name.find(':') == std::string::npos
+           ? "; name it with its type, as in " +
+                 internal::Quoted(info.node_type_names[0] + ':' + name)
+           : "");
 }
 
 }  // namespace
@@ -83,13 +122,18 @@ Array<NodeId> Graph::Ids(std::span<const std::string> names) const {
   constexpr size_t kNamesInACall = 1024;
   Array<NodeId> ids(names.size());
   if (!info().named) {
-    std::ranges::transform(names, ids.begin(), ParseId);
+    std::ranges::transform(names, ids.begin(),
+                           [&](const std::string& name) { return ParseId(info(), name); });
     NodeTypes(ids);  // Throws for an unknown node.
     return ids;
   }
   for (size_t first = 0; first < names.size(); first += kNamesInACall) {
     const size_t count = std::min(kNamesInACall, names.size() - first);
-    LookUp(*engine_, names.subspan(first, count), std::span(ids).subspan(first, count));
+    const std::span<const std::string> some_names = names.subspan(first, count);
+    const std::span<NodeId> some_ids = std::span(ids).subspan(first, count);
+    LookUp(*engine_, some_names, some_ids);
+    LookUpWithoutType(*engine_, some_names, some_ids);
+    RequireFound(info(), some_names, some_ids);
   }
   return ids;
 }

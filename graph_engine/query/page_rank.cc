@@ -42,7 +42,7 @@ class Pusher {
          std::span<const Time> times)
       : engine_(engine),
         options_(options.page_rank),
-        request_(RequestFor(options.filter)),
+        request_(RequestFor(engine.info(), options.filter)),
         seeds_(seeds),
         times_(times),
         masses_(seeds.size()) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "graph_engine/query/blocks.h"
+#include "graph_engine/query/type_names.h"
 #include "graph_engine/shard/request_checks.h"
 
 namespace gannet {
@@ -92,11 +93,11 @@ Array<LocalEdge> SortedEdges(const std::vector<std::span<int32_t>>& rows,
 SubGraphResult SubGraph(const Graph& graph, std::span<const NodeId> seeds,
                         const SubGraphOptions& options) {
   internal::RequireInRange("the number of hops", options.hops, 1, internal::kMaxHops);
-  internal::HopsReply found =
-      internal::ExpandHops(graph, {.seeds = {seeds.begin(), seeds.end()},
-                                   .fanouts = Array<int64_t>(options.hops, kAllNeighbors),
-                                   .types = {options.edge_types.begin(), options.edge_types.end()},
-                                   .new_rows_only = true});
+  internal::HopsReply found = internal::ExpandHops(
+      graph, {.seeds = {seeds.begin(), seeds.end()},
+              .fanouts = Array<int64_t>(options.hops, kAllNeighbors),
+              .types = TypeNumbers(graph.info(), internal::Scope::kEdge, options.edge_types),
+              .new_rows_only = true});
   const Array<int32_t> order = SortedOrder(found.nodes);
   SubGraphResult result{.nodes = Array<NodeId>(order.size()),
                         .seed_positions = std::move(found.seed_positions)};

@@ -23,7 +23,7 @@ class Walker {
       : engine_(engine),
         options_(options),
         stream_(options.key, internal::Purpose::kWalk),
-        request_(internal::RequestFor(options.filter)) {
+        request_(internal::RequestFor(engine.info(), options.filter)) {
     request_.columns.weights = biased();
     if (biased()) return;
     request_.strategy = Strategy::kWeightedWithReplacement;

@@ -81,6 +81,11 @@ class Graph {
   const FeatureInfo& EdgeFeatureInfo(const FeatureKey& feature) const;
   CacheStats cache_stats() const;  // All zeros for a graph in local files.
 
+  // The number of the type with this name. Failing that, "SOURCE:RELATION:TARGET" names an edge
+  // type whose ends are known, and digits are a type's number. Anything else is kNotFound.
+  TypeId NodeType(std::string_view name) const;
+  TypeId EdgeType(std::string_view name) const;
+
   // Names the content: nodes, edges, features and splits. It is equal for any sharding. If the
   // manifest does not hold it, the first call has the shards read all of themselves.
   const std::string& Fingerprint() const;
@@ -90,6 +95,7 @@ class Graph {
   Array<NodeId> NodesAt(std::string_view split, std::span<const int64_t> positions) const;
 
   // Between ids and names. On a graph without names, a node's name is its id in decimal.
+  // Where all nodes are of one named type, Ids also takes "TYPE:NAME".
   std::vector<std::string> Names(std::span<const NodeId> nodes) const;
   Array<NodeId> Ids(std::span<const std::string> names) const;
 

@@ -6,13 +6,14 @@
 
 #include "gannet/array.h"
 #include "gannet/random.h"
+#include "gannet/type_list.h"
 #include "gannet/types.h"
 
 namespace gannet {
 
 // Which edges a query sees. The default is all of them, at any time.
 struct EdgeFilter {
-  std::vector<TypeId> types;  // Empty: every type.
+  TypeList types;  // Empty: every type.
   // Empty, or a time for each input node. Borrowed for the length of the call, like `excluded`.
   std::span<const Time> times;
   std::span<const NodePair> excluded;  // Left out before sampling, in this direction only.
@@ -100,7 +101,7 @@ struct DrawOptions {
   // kUniform (no repeats; at most as many as there are), kUniformWithReplacement or
   // kWeightedWithReplacement.
   Strategy strategy = Strategy::kUniformWithReplacement;
-  std::vector<TypeId> types;  // Empty: every type.
+  TypeList types;  // Empty: every type.
   RandomKey key;
 };
 

@@ -11,7 +11,7 @@ namespace gannet {
 
 struct SubGraphOptions {
   int hops = 1;
-  std::vector<TypeId> edge_types;  // Empty: every type.
+  TypeList edge_types;  // Empty: every type.
   bool reverse_edges = true;
   bool self_loops = true;
 };
