@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 
 #include "gannet/gat_query.h"
 
@@ -22,10 +23,15 @@ struct BatchField {
   T pad = 0;
   bool optional = false;             // The batch lacks it if it is empty.
   int64_t Batch::* width = nullptr;  // Of an entry, if that may be several numbers.
+  bool Batch::* only_if = nullptr;   // Says whether the batch has it, also without any seed.
 
   template <class Values>
   bool IsIn(const Values& values) const {
     return !optional || !values.empty();
+  }
+  template <class Values>
+  bool IsIn(const Batch& batch, const Values& values) const {
+    return only_if == nullptr ? IsIn(values) : batch.*only_if;
   }
   int64_t WidthIn(const Batch& batch) const { return width == nullptr ? 1 : batch.*width; }
 };
@@ -62,6 +68,11 @@ void ForEachField(const Visit& visit, Structs&... all) {
       BatchField<int64_t>{
           .name = "labels", .axis = BatchAxis::kSeed, .pad = -1, .width = &Batch::label_width},
       all.labels...);
+  visit(BatchField<float>{.name = "label_values",
+                          .axis = BatchAxis::kSeed,
+                          .pad = std::numeric_limits<float>::quiet_NaN(),
+                          .only_if = &Batch::has_label_values},
+        all.label_values...);
 }
 
 // The fields of Block and EdgeTensors. Padding is never alive, and a self loop always is.

@@ -1,12 +1,15 @@
 #include "gannet/gat_query.h"
 
+#include <cmath>
 #include <numeric>
 #include <utility>
 
+#include "client/missing_numbers.h"
 #include "client/padding.h"
 #include "client/read_features.h"
 #include "gannet/subgraph.h"
 #include "graph_engine/query/feature_writer.h"
+#include "graph_engine/query/type_names.h"
 #include "graph_engine/shard/request_checks.h"
 
 namespace gannet {
@@ -53,6 +56,27 @@ Blocks Neighborhood(const Graph& graph, const GATQueryOptions& options,
   return blocks;
 }
 
+// Classes may be stored as floats, as DeepGNN's are.
+int64_t WholeLabelOrNone(double label) {
+  const bool whole = label == std::trunc(label) && std::abs(label) < 0x1p63;
+  return whole ? static_cast<int64_t>(label) : -1;
+}
+
+void ReadSeedLabels(const Graph& graph, const FeatureKey& key, std::span<const NodeId> seeds,
+                    std::span<const Time> times, Batch& batch) {
+  const FeatureInfo& label = graph.NodeFeatureInfo(key);
+  batch.label_width = label.width;
+  batch.has_label_values = label.dtype >= DType::kFloat16;
+  if (!batch.has_label_values) {
+    batch.labels = graph.NodeFeatures<int64_t>(seeds, key, times);
+    return;
+  }
+  Array<double> exact(seeds.size());
+  batch.label_values.resize(seeds.size());
+  graph.ReadNodeFeatures(seeds, {{key, exact}, {key, batch.label_values}}, times);
+  for (const double value : exact) batch.labels.push_back(WholeLabelOrNone(value));
+}
+
 void CheckEdgeColumns(const GATQueryOptions& options) {
   const EdgeColumns& columns = options.edge_columns;
   Require(!columns.positions,
@@ -73,6 +97,9 @@ void CheckCapacity(const Capacity& capacity) {
 
 GATQuery::GATQuery(Graph graph, GATQueryOptions options)
     : graph_(std::move(graph)), options_(std::move(options)) {
+  const Array<TypeId> types =
+      TypeNumbers(graph_.info(), internal::Scope::kEdge, options_.edge_types);
+  options_.edge_types = TypeList(types.begin(), types.end());
   if (options_.features) {
     const FeatureInfo& features = graph_.NodeFeatureInfo(*options_.features);
     Require(features.kind != FeatureKind::kString, "feature \"", features.name,
@@ -113,19 +140,23 @@ Batch GATQuery::operator()(std::span<const NodeId> seeds, const RandomKey& key,
   batch.input_mask.assign(batch.num_nodes, 0);
   for (const int32_t position : batch.seed_positions) batch.input_mask[position] = 1;
   if (options_.label) {
-    batch.label_width = graph_.NodeFeatureInfo(*options_.label).width;
-    batch.labels = graph_.NodeFeatures<int64_t>(seeds, *options_.label, filter.times);
+    ReadSeedLabels(graph_, *options_.label, seeds, filter.times, batch);
   } else {
     batch.labels.assign(seeds.size(), -1);
   }
   if (options_.edge_features) {
-    batch.edge_feature_width = graph_.EdgeFeatureInfo(*options_.edge_features).width;
+    const FeatureInfo& features = graph_.EdgeFeatureInfo(*options_.edge_features);
+    batch.edge_feature_width = features.width;
+    for (Block& block : batch.blocks) {
+      if (features.missing) internal::FillMissing(block.features[0], options_.missing_value);
+    }
   }
 
   const internal::Padding padding(options_);
   padding.Apply(batch);
   if (options_.features) {
-    internal::ReadFeatures(graph_, *options_.features, options_.feature_form, batch);
+    internal::ReadFeatures(graph_, *options_.features, options_.feature_form,
+                           options_.missing_value, batch);
   }
   if (batch.sparse_features) padding.Apply(*batch.sparse_features);
   return batch;

@@ -35,7 +35,7 @@ void Padding::Apply(Batch& batch) const {
   ForEachField(
       [&](const auto& field, auto& values) {
         const int64_t entries = field.axis == BatchAxis::kSeed ? seeds : nodes;
-        if (field.IsIn(values)) values.resize(entries * field.WidthIn(batch), field.pad);
+        if (field.IsIn(batch, values)) values.resize(entries * field.WidthIn(batch), field.pad);
       },
       batch);
 

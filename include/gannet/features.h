@@ -49,7 +49,8 @@ struct SparseRows {
 
 // One feature, and where its rows go. Numbers are converted to the type of the destination: a
 // fraction asked for as an integer is cut toward zero, and a number that does not fit is an error.
-// A row without a value reads as zeros, as -1 for a label, or as an empty string.
+// A row without a value reads as zeros, as -1 for a label, or as an empty string. With
+// FeatureInfo::missing a missing number is NaN, which fits no integer; a missing time is kAlways.
 struct FeatureRead {
   FeatureKey feature;
   std::variant<DenseBuffer, SparseRows*, std::vector<std::string>*> into;

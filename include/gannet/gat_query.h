@@ -30,9 +30,9 @@ struct Capacity {
 struct GATQueryOptions {
   std::optional<FeatureKey> features = "features";  // Without them, `feature_width` is 0.
   std::optional<FeatureKey> label = "label";
-  std::vector<TypeId> edge_types;  // Empty: every type.
-  int hops = 2;                    // Of whole neighbourhoods. Unused when there are fanouts.
-  std::vector<int64_t> fanouts;    // From the seeds outward. For kBlocks only.
+  TypeList edge_types;           // Empty: every type.
+  int hops = 2;                  // Of whole neighbourhoods. Unused when there are fanouts.
+  std::vector<int64_t> fanouts;  // From the seeds outward. For kBlocks only.
   Strategy strategy = Strategy::kUniform;
   BatchShape shape = BatchShape::kBlocks;
   FeatureForm feature_form = FeatureForm::kAsStored;
@@ -44,12 +44,14 @@ struct GATQueryOptions {
   bool pad = true;
   // Which of the edges' weights, types and times each block gets. For kBlocks only. Not positions.
   EdgeColumns edge_columns;
+  // What a missing number among the features of nodes and edges is read as. NaN keeps the gaps.
+  float missing_value = 0;
 };
 
 // Plain buffers for one step: the sampled Blocks, with features and labels.
 //
-// Arrays are longer than the counts say. The padding is zeros, empty rows, the label -1 and the
-// edge type -1; no edge leads to it, so it changes no output and no gradient. A block has
+// Arrays are longer than the counts say. The padding is zeros, empty rows, the label -1 or NaN
+// and the edge type -1; no edge leads to it, so it changes no output and no gradient. A block has
 // `offsets.size() - 1` rows with its padding, which are the next block's columns.
 struct Batch : Blocks {
   BatchShape shape = BatchShape::kBlocks;
@@ -68,6 +70,11 @@ struct Batch : Blocks {
   int64_t label_width = 1;  // its class, or else a 0 or 1 for each class.
 
   int64_t edge_feature_width = 0;  // Of each block's `features`.
+
+  // For a label that is stored as floats: each seed's number, or NaN for none. Nothing is rounded,
+  // so `labels` then has only the whole numbers, and -1 for the others.
+  bool has_label_values = false;
+  Array<float> label_values;
 };
 
 // Which edges one batch sees. Both are for kBlocks only, and borrowed for the length of the call.

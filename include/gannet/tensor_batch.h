@@ -61,6 +61,8 @@ struct TensorBatch {
   std::vector<at::Tensor> edge_features;  // Empty, or one for each adjacency.
   at::Tensor times;
   std::vector<EdgeTensors> edges;  // Empty, or one for each adjacency.
+  // [seeds] of float32, for a label that is stored as floats. NaN for none and for padding.
+  at::Tensor label_values;
 
   // The block of layer `layer` of `layers`, in either shape of batch.
   TensorBlock Layer(int64_t layer, int64_t layers) const;

@@ -86,7 +86,7 @@ class RowStore {
 };
 
 // The edges that a batch in the subgraph shape has, for the whole graph.
-Graph WithReversesAndLoops(const Graph& graph, const std::vector<TypeId>& edge_types,
+Graph WithReversesAndLoops(const Graph& graph, const TypeList& edge_types,
                            const std::filesystem::path& scratch) {
   const TemporaryFolder folder(scratch);
   GraphBuilder builder(folder.path() / "graph", {.rules = {.undirected = true}});
@@ -203,7 +203,8 @@ class LayerwisePass {
       batch.feature_width = before_->width();
       batch.features = before_->Read(batch.nodes);
     } else if (model_.query.features) {
-      ReadFeatures(graph_, *model_.query.features, model_.adapter.form(), batch);
+      ReadFeatures(graph_, *model_.query.features, model_.adapter.form(),
+                   model_.query.missing_value, batch);
       model_.adapter.AdaptNodes(batch);
     }
     return batch;

@@ -53,7 +53,7 @@ TensorBatch OnHost(Batch& batch) {
                       .features = Features(batch)};
   internal::ForEachField(
       [&]<class T>(const internal::BatchField<T>& field, auto& values, at::Tensor& tensor) {
-        if (!field.IsIn(values)) return;
+        if (!field.IsIn(batch, values)) return;
         tensor = Adopt(values, c10::CppTypeToScalarType<T>::value);
         const int64_t width = field.WidthIn(batch);
         if (width > 1) tensor = tensor.view({-1, width});
