@@ -20,7 +20,7 @@ struct QueryFlags {
   GraphArgument graph;
   std::vector<std::string> nodes;
   std::vector<std::string> single_nodes;
-  std::vector<TypeId> types;
+  std::vector<std::string> types;  // Names or numbers.
   std::vector<Time> times;
   std::vector<std::string> excluded;  // Sources and targets in turn.
   std::vector<std::string> with;
@@ -32,6 +32,7 @@ struct QueryFlags {
   int64_t count = 0;
   int hops = 1;
   bool sparse = false;
+  bool all_columns = false;
   bool no_reverse_edges = false;
   bool no_self_loops = false;
   PageRankOptions page_rank;

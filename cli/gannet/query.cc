@@ -1,62 +1,20 @@
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <iostream>
 #include <map>
 
-#include "base/json.h"
+#include "base/quoted.h"
 #include "cli/gannet/commands.h"
+#include "cli/gannet/query_features.h"
+#include "cli/gannet/query_json.h"
 #include "gannet/blocks.h"
 #include "gannet/subgraph.h"
-#include "graph_engine/query/feature_writer.h"
+#include "graph_engine/query/type_names.h"
 #include "graph_engine/shard/request_checks.h"
 
 namespace gannet::cli {
 namespace {
 
-using internal::Json;
-
-// A float with its own shortest digits: 0.1, where widening it would print 0.10000000149.
-Json Value(float value) {
-  std::array<char, 32> text{};
-  double shortest = 0;
-  std::from_chars(text.begin(), std::to_chars(text.begin(), text.end(), value).ptr, shortest);
-  return shortest;
-}
-
-template <class T>
-Json Value(const T& value) {
-  return value;
-}
-
-template <class Range>
-Json List(const Range& values) {
-  Json list = Json::array();
-  for (const auto& value : values) list.push_back(Value(value));
-  return list;
-}
-
-Json Ragged(const Json& flat, std::span<const int64_t> offsets) {
-  Json rows = Json::array();
-  for (size_t row = 0; row + 1 < offsets.size(); ++row) {
-    rows.push_back(Json::array_t(flat.begin() + offsets[row], flat.begin() + offsets[row + 1]));
-  }
-  return rows;
-}
-
-Json Rectangular(const Json& flat, int64_t width) {
-  Array<int64_t> offsets;
-  for (int64_t at = 0; at <= std::ssize(flat); at += width) offsets.push_back(at);
-  return Ragged(flat, offsets);
-}
-
-// The times that stand for "no time" print as null.
-Json Times(std::span<const Time> times) {
-  Json list = Json::array();
-  for (const Time time : times)
-    list.push_back(time == kAlways || time == kNever ? Json() : Json(time));
-  return list;
-}
+using internal::Scope;
 
 class Asker {
  public:
@@ -73,15 +31,18 @@ class Asker {
   Json Nodes() const { return {{"nodes", Names(graph_.Nodes(flags_.split))}}; }
 
   Json Types() const {
-    return {{"types", List(graph_.NodeTypes(nodes_))},
-            {"weights", List(graph_.NodeWeights(nodes_))}};
+    const Array<TypeId> types = graph_.NodeTypes(nodes_);
+    Json result = {{"types", JsonList(types)}, {"weights", JsonList(graph_.NodeWeights(nodes_))}};
+    if (HasTypeNames(Scope::kNode)) result["type_names"] = TypeNames(Scope::kNode, types);
+    return result;
   }
 
-  Json Degrees() const { return {{"degrees", List(graph_.Degrees(nodes_, Filter()))}}; }
+  Json Degrees() const { return {{"degrees", JsonList(graph_.Degrees(nodes_, Filter()))}}; }
 
   Json Neighbors() const {
-    const EdgeColumns columns{With("weights"), With("types"), With("times"),
-                              With("positions") || !flags_.features.empty()};
+    const bool features = !flags_.features.empty();
+    const EdgeColumns columns{With("weights"), With("types") || features, With("times"),
+                              With("positions") || features};
     const NeighborRows rows =
         graph_.SampleNeighbors(nodes_, {flags_.fanouts.empty() ? kAllNeighbors : flags_.fanouts[0],
                                         ChosenStrategy(),
@@ -90,31 +51,29 @@ class Asker {
                                         columns,
                                         flags_.page_rank});
     Json result = {{"neighbors", Ragged(Names(rows.targets), rows.offsets)}};
-    if (columns.weights) result["weights"] = Ragged(List(rows.weights), rows.offsets);
-    if (columns.types) result["types"] = Ragged(List(rows.types), rows.offsets);
-    if (columns.times) result["created"] = Ragged(Times(rows.created), rows.offsets);
-    if (columns.times) result["removed"] = Ragged(Times(rows.removed), rows.offsets);
-    if (With("positions")) result["positions"] = Ragged(List(rows.positions), rows.offsets);
-    for (const std::string& feature : flags_.features) {
-      result["edge_features"][feature] = Ragged(EdgeFeature(feature, rows), rows.offsets);
-    }
+    if (columns.weights) result["weights"] = Ragged(JsonList(rows.weights), rows.offsets);
+    if (With("types")) AddEdgeTypes(rows.types, rows.offsets, result);
+    if (columns.times) result["created"] = Ragged(JsonTimes(rows.created), rows.offsets);
+    if (columns.times) result["removed"] = Ragged(JsonTimes(rows.removed), rows.offsets);
+    if (With("positions")) result["positions"] = Ragged(JsonList(rows.positions), rows.offsets);
+    if (features) AddEdgeFeatures(rows, result);
     return result;
   }
 
   // Several features are keyed by name, and one is the value itself.
   Json Features() const {
-    const auto one = [&](const FeatureKey& key) {
-      return Feature(
-          graph_.NodeFeatureInfo(key),
-          [&](const FeatureRead& read) { graph_.ReadNodeFeatures(nodes_, {read}, times_); },
-          nodes_.size());
-    };
+    FeaturePrinter printer(
+        graph_.info(), Scope::kNode, graph_.NodeTypes(nodes_),
+        [&](const FeatureRead& read) { graph_.ReadNodeFeatures(nodes_, {read}, times_); },
+        flags_.sparse);
+    if (flags_.all_columns) return {{"rows", printer.EveryColumn()}};
     if (flags_.features.size() <= 1) {
-      return {{"features", one(flags_.features.empty() ? "features" : Key(flags_.features[0]))}};
+      return printer.Print(flags_.features.empty() ? "features" : flags_.features[0]);
     }
     Json result;
-    for (const std::string& feature : flags_.features)
-      result["features"][feature] = one(Key(feature));
+    for (const std::string& word : flags_.features) {
+      for (const auto& [key, value] : printer.Print(word)) result[key][word] = value;
+    }
     return result;
   }
 
@@ -124,7 +83,8 @@ class Asker {
                  {flags_.hops, flags_.types, !flags_.no_reverse_edges, !flags_.no_self_loops});
     Json edges = Json::array();
     for (const LocalEdge& edge : found.edges) edges.push_back({edge.source, edge.target});
-    return {{"nodes", Names(found.nodes)}, {"edges", edges}, {"seeds", List(found.seed_positions)}};
+    return {
+        {"nodes", Names(found.nodes)}, {"edges", edges}, {"seeds", JsonList(found.seed_positions)}};
   }
 
   Json SampledBlocks() const {
@@ -132,23 +92,31 @@ class Asker {
                          Filter(),       With("weights"),  With("types")};
     options.page_rank = flags_.page_rank;
     options.edge_times = With("times");
-    for (const std::string& feature : flags_.features)
-      options.edge_features.push_back(Key(feature));
+    for (const std::string& word : flags_.features) {
+      options.edge_features.emplace_back(BlockFeature(word).name);
+    }
     const Blocks found = SampleBlocks(graph_, nodes_, options);
-    Json result = {{"nodes", Names(found.nodes)}, {"seeds", List(found.seed_positions)}};
-    if (!times_.empty()) result["times"] = List(found.times);
+    Json result = {{"nodes", Names(found.nodes)}, {"seeds", JsonList(found.seed_positions)}};
+    if (!times_.empty()) result["times"] = JsonList(found.times);
     for (const Block& block : found.blocks) {
-      Json entry = {{"columns", Ragged(List(block.columns), block.offsets)}};
-      if (options.edge_weights) entry["weights"] = Ragged(List(block.weights), block.offsets);
-      if (options.edge_types) entry["types"] = Ragged(List(block.types), block.offsets);
-      if (options.edge_times) entry["created"] = Ragged(Times(block.created), block.offsets);
-      if (options.edge_times) entry["removed"] = Ragged(Times(block.removed), block.offsets);
+      Json entry = {{"columns", Ragged(JsonList(block.columns), block.offsets)}};
+      if (options.edge_weights) entry["weights"] = Ragged(JsonList(block.weights), block.offsets);
+      if (options.edge_types) AddEdgeTypes(block.types, block.offsets, entry);
+      if (options.edge_times) entry["created"] = Ragged(JsonTimes(block.created), block.offsets);
+      if (options.edge_times) entry["removed"] = Ragged(JsonTimes(block.removed), block.offsets);
       for (size_t i = 0; i < block.features.size(); ++i) {
         const int64_t width = graph_.EdgeFeatureInfo(options.edge_features[i]).width;
         entry["edge_features"][flags_.features[i]] =
-            Ragged(Rectangular(List(block.features[i]), width), block.offsets);
+            Ragged(Rectangular(JsonList(block.features[i]), width), block.offsets);
       }
       result["blocks"].push_back(entry);
+    }
+    for (const std::string& word : flags_.features) {
+      const FeatureInfo& feature = BlockFeature(word);
+      for (const ColumnInfo& column : feature.columns) {
+        result["edge_columns"][word].push_back(column.name);
+      }
+      if (!feature.classes.empty()) result["edge_classes"][word] = feature.classes;
     }
     return result;
   }
@@ -169,34 +137,40 @@ class Asker {
     for (size_t i = 0; i < edges.ids.size(); ++i) {
       ends.insert(ends.end(), {edges.ids[i].source, edges.targets[i]});
     }
-    return {{"edges", Rectangular(Names(ends), 2)}, {"types", List(edges.types)}};
+    Json result = {{"edges", Rectangular(Names(ends), 2)}, {"types", JsonList(edges.types)}};
+    if (HasTypeNames(Scope::kEdge)) result["type_names"] = TypeNames(Scope::kEdge, edges.types);
+    return result;
   }
 
  private:
-  using Reader = std::function<void(const FeatureRead&)>;
-
   bool With(const char* column) const { return std::ranges::count(flags_.with, column) > 0; }
   Strategy ChosenStrategy() const { return internal::kStrategyNames.Parse(flags_.strategy); }
   EdgeFilter Filter() const { return {flags_.types, times_, excluded_}; }
   DrawOptions Draw() const { return {flags_.count, ChosenStrategy(), flags_.types, {flags_.seed}}; }
 
   Json Names(std::span<const NodeId> nodes) const {
-    return graph_.info().named ? Json(graph_.Names(nodes)) : List(nodes);
+    return graph_.info().named ? Json(graph_.Names(nodes)) : JsonList(nodes);
   }
 
-  // A number, unless a feature has that as its name.
-  FeatureKey Key(const std::string& text) const {
-    const auto named = [&](const auto& features) {
-      return std::ranges::count(features, text, &FeatureInfo::name) > 0;
-    };
-    int number = 0;
-    std::from_chars(text.data(), text.data() + text.size(), number);
-    const bool name = std::to_string(number) != text || named(graph_.info().node_features) ||
-                      named(graph_.info().edge_features);
-    return name ? FeatureKey(text) : FeatureKey(number);
+  bool HasTypeNames(Scope scope) const {
+    return !internal::TypeNamesOf(graph_.info(), scope).empty();
   }
 
-  Json EdgeFeature(const std::string& feature, const NeighborRows& rows) const {
+  Json TypeNames(Scope scope, std::span<const TypeId> types) const {
+    const std::vector<std::string>& names = internal::TypeNamesOf(graph_.info(), scope);
+    Json list = Json::array();
+    for (const TypeId type : types) list.push_back(NameOrNull(names, type));
+    return list;
+  }
+
+  void AddEdgeTypes(std::span<const TypeId> types, std::span<const int64_t> offsets,
+                    Json& result) const {
+    result["types"] = Ragged(JsonList(types), offsets);
+    if (!HasTypeNames(Scope::kEdge)) return;
+    result["type_names"] = Ragged(TypeNames(Scope::kEdge, types), offsets);
+  }
+
+  void AddEdgeFeatures(const NeighborRows& rows, Json& result) const {
     Array<EdgeId> edges;
     Array<Time> times;
     for (int64_t row = 0; row < rows.rows(); ++row) {
@@ -205,38 +179,26 @@ class Asker {
         if (!times_.empty()) times.push_back(times_[row]);
       }
     }
-    return Feature(
-        graph_.EdgeFeatureInfo(Key(feature)),
+    FeaturePrinter printer(
+        graph_.info(), Scope::kEdge, rows.types,
         [&](const FeatureRead& read) { graph_.ReadEdgeFeatures(edges, {read}, times); },
-        edges.size());
+        /*sparse=*/false);
+    for (const std::string& word : flags_.features) {
+      for (const auto& [key, value] : printer.Print(word)) {
+        const bool for_each_edge = key == "features" || key == "class_names";
+        result["edge_" + key][word] = for_each_edge ? Ragged(value, rows.offsets) : value;
+      }
+    }
   }
 
-  Json Feature(const FeatureInfo& info, const Reader& read, size_t rows) const {
-    if (info.kind == FeatureKind::kString) {
-      std::vector<std::string> strings;
-      read({info.name, &strings});
-      return strings;
-    }
-    if (info.dtype == DType::kUInt64) return Numbers<uint64_t>(info, read, rows);
-    if (info.dtype == DType::kFloat64) return Numbers<double>(info, read, rows);
-    return info.dtype < DType::kUInt64 ? Numbers<int64_t>(info, read, rows)
-                                       : Numbers<float>(info, read, rows);
-  }
-
-  template <class T>
-  Json Numbers(const FeatureInfo& info, const Reader& read, size_t rows) const {
-    if (!flags_.sparse) {
-      Array<T> values(internal::DenseElements(static_cast<int64_t>(rows), info));
-      read({info.name, values});
-      return Rectangular(List(values), info.width);
-    }
-    SparseRows sparse{.dtype = DTypeOf<T>()};
-    read({info.name, &sparse});
-    Json entries = Json::array();
-    for (size_t i = 0; i < sparse.indices.size(); ++i) {
-      entries.push_back({sparse.indices[i], Value(sparse.Values<T>()[i])});
-    }
-    return Ragged(entries, sparse.offsets);
+  const FeatureInfo& BlockFeature(const std::string& word) const {
+    const FeatureChoice choice = ChooseFeature(graph_.info(), Scope::kEdge, word);
+    const FeatureSlice& slice = choice.slices[0];
+    internal::Require(choice.slices.size() == 1 && slice.width == slice.feature->width,
+                      "a block holds whole features, such as ",
+                      internal::Quoted(slice.feature->name), "; for ", internal::Quoted(word),
+                      ", use the query neighbors or sample");
+    return *slice.feature;
   }
 
   const QueryFlags& flags_;

@@ -35,8 +35,8 @@ class Kind {
   }
 
   Kind& Types(const char* name = "--edge-types",
-              const char* help = "Follow only edges of these type numbers") {
-    List(name, flags_.types, help)->transform(Integer(0, kMaxTypeId));
+              const char* help = "Follow only edges of these types, by name or number") {
+    List(name, flags_.types, help);
     return *this;
   }
 
@@ -56,7 +56,7 @@ class Kind {
     List("--with", flags_.with, "Also print these columns for each edge")
         ->check(CLI::IsMember(columns));
     List("--edge-features", flags_.features,
-         "Also print these edge features, given by name or number");
+         "Also print these edge features or columns, by name or number");
     return *this;
   }
 
@@ -90,7 +90,7 @@ class Kind {
     command_.add_option("--count", flags_.count, "How many to draw")
         ->transform(Integer(0, INT32_MAX))
         ->required();
-    return Types("--types", "Draw only from these type numbers")
+    return Types("--types", "Draw only from these types, by name or number")
         .Strategies("uniform, uniform-with-replacement, weighted-with-replacement");
   }
 
@@ -143,8 +143,13 @@ void AddQuery(CLI::App& app) {
 
   Kind features =
       kind("features", "Print each node's features", "--nodes 0 --sparse").Nodes().Times();
-  features.List("--features", flags->features,
-                "The features to print, by name or number (default: features)");
+  CLI::Option* chosen = features.List("--features", flags->features,
+                                      "The features or single columns to print, by name or number "
+                                      "(default: features, or each node's TYPE:features)");
+  features
+      ->add_flag("--all", flags->all_columns,
+                 "Print every column of each node by name, with categories, text, times and labels")
+      ->excludes(chosen);
   features->add_flag("--sparse", flags->sparse, "Print rows as [index, value] pairs");
 
   const Kind subgraph =

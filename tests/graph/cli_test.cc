@@ -43,7 +43,7 @@ TEST(Query, ReachesEveryKindOfQuery) {
        {"features --nodes 007,7", R"({"features": [[1.5, 0.0, -2.0], [0.0, 0.0, 0.0]]})"},
        {"features --nodes 007 --sparse", R"({"features": [[[0, 1.5], [2, -2.0]]]})"},
        {"features --nodes 7 --features 1,score --times 6",
-        R"({"features": {"1": [[-1]], "score": [[10.0]]}})"},
+        R"({"features": {"1": [[-1]], "score": [[10.0]]}, "class_names": {"1": [null]}})"},
        {"subgraph --nodes 007 --hops 1 --edge-types 2",
         R"({"nodes": ["007", "7"], "edges": [[0, 0], [0, 1], [1, 0], [1, 1]], "seeds": [0]})"},
        {"blocks --nodes 007 --fanouts -1 --with types",
