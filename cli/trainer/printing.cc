@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "gannet/task.h"
+#include "training/inputs/usable_columns.h"
 #include "training/metrics/scorer.h"
 
 namespace gannet::cli {
@@ -75,6 +76,7 @@ void Announce(const TrainFlags& flags, const TrainConfig& config, const Graph& g
       std::ranges::count(info.edge_features, "features", &FeatureInfo::name) > 0) {
     LogLine("the graph's edge features are not used");
   }
+  for (const std::string& note : internal::NotesOnInputs(info, config)) LogLine(note);
   LogLine(DescribeWorkers(flags, workers));
 }
 

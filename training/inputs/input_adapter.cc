@@ -5,8 +5,10 @@
 #include <string_view>
 
 #include "base/fail.h"
+#include "client/missing_numbers.h"
 #include "datasets/row_scaling.h"
 #include "training/inputs/column_match.h"
+#include "training/inputs/usable_columns.h"
 
 namespace gannet::internal {
 namespace {
@@ -29,7 +31,10 @@ std::string Describe(const char* what, const FeatureInfo& feature) {
 }  // namespace
 
 Rescaler::Rescaler(const char* what, const FeatureInfo& given, const FeatureInfo& wanted)
-    : given_width_(given.width), width_(wanted.width), sources_(MatchColumns(what, given, wanted)) {
+    : given_width_(given.width),
+      width_(wanted.width),
+      sources_(MatchColumns(what, given, wanted)),
+      missing_(given.missing) {
   const bool same_width = !sources_.empty() || given.width == wanted.width;
   const bool convertible = IsAffine(given) ? IsAffine(wanted) || wanted.scaling == kRowSumScaling
                                            : given.scaling == wanted.scaling;
@@ -93,6 +98,7 @@ void Rescaler::ApplyToRow(std::span<float> row, const ColumnOf& column_of) const
   for (size_t i = 0; !factors_.empty() && i < row.size(); ++i) {
     row[i] = static_cast<float>(row[i] * factors_[column_of(i)] + shifts_[column_of(i)]);
   }
+  if (missing_) FillMissing(row, 0);
   if (!normalize_) return;
   std::vector<double> numbers(row.begin(), row.end());
   DivideByAbsoluteSum(numbers);
@@ -102,7 +108,7 @@ void Rescaler::ApplyToRow(std::span<float> row, const ColumnOf& column_of) const
 
 void Rescaler::Apply(Array<float>& rows) const {
   if (!sources_.empty()) rows = Reordered(rows);
-  if (factors_.empty() && !normalize_) return;
+  if (!ChangesValues()) return;
   for (size_t first = 0; first < rows.size(); first += width_) {
     ApplyToRow(std::span(rows).subspan(first, width_), [](size_t i) { return i; });
   }
@@ -110,7 +116,7 @@ void Rescaler::Apply(Array<float>& rows) const {
 
 void Rescaler::Apply(SparseRows& rows) const {
   if (!sources_.empty()) rows = Reordered(rows);
-  if (factors_.empty() && !normalize_) return;
+  if (!ChangesValues()) return;
   auto* values = reinterpret_cast<float*>(rows.bytes.data());
   for (size_t row = 0; row + 1 < rows.offsets.size(); ++row) {
     const int64_t first = rows.offsets[row];
@@ -120,6 +126,7 @@ void Rescaler::Apply(SparseRows& rows) const {
 }
 
 InputAdapter::InputAdapter(const TrainConfig& config, const Graph& graph) {
+  RequireSharedFeatures(graph.info());
   const FeatureInfo& features = graph.NodeFeatureInfo(config.features.name);
   nodes_ = Rescaler("features", features, config.features);
   const bool sparse = features.kind == FeatureKind::kSparse && nodes_.KeepsZeros();

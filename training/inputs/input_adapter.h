@@ -11,7 +11,8 @@
 // what it learned, or refuse them with kFailedPrecondition.
 namespace gannet::internal {
 
-// From one graph's columns and scaling of a feature to another's.
+// From one graph's columns and scaling of a feature to another's. A missing number, which
+// Apply takes as NaN, becomes 0 in the new scaling, as it was in training.
 class Rescaler {
  public:
   Rescaler() = default;
@@ -27,6 +28,7 @@ class Rescaler {
   void Apply(SparseRows& rows) const;
 
  private:
+  bool ChangesValues() const { return !factors_.empty() || normalize_ || missing_; }
   Array<float> Reordered(const Array<float>& rows) const;
   SparseRows Reordered(const SparseRows& rows) const;
   template <class ColumnOf>
@@ -39,6 +41,7 @@ class Rescaler {
   std::vector<double> factors_;   // Empty, or for each column, like `shifts_`.
   std::vector<double> shifts_;
   bool normalize_ = false;
+  bool missing_ = false;
 };
 
 class InputAdapter {

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "training/inputs/training_data.h"
+#include "training/inputs/usable_columns.h"
 #include "training/settings/recipes.h"
 #include "training/settings/settings_table.h"
 #include "training/tasks/builtin_tasks.h"
@@ -27,6 +28,7 @@ std::optional<TrainConfig> ResumedConfig(const std::filesystem::path& folder, co
 }
 
 TrainConfig FreshConfig(const Json& chosen, const Graph& graph) {
+  RequireSharedFeatures(graph.info());
   graph.NodeFeatureInfo("features");  // A graph without them is refused for that first.
   const TrainConfig initial = InitialConfig();
   return Recipe(chosen.value("recipe", initial.recipe), chosen.value("model", initial.model), graph,

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "gannet/task.h"
+#include "training/inputs/usable_columns.h"
 
 namespace gannet::internal {
 namespace {
@@ -35,6 +36,7 @@ std::shared_ptr<const Task> NewTask(const std::string& name, const FeatureInfo& 
 }
 
 std::shared_ptr<const Task> NewTask(const std::string& name, const Graph& graph) {
+  RequireClassesOfNodes(graph.info());
   if (std::ranges::count(graph.info().node_features, "label", &FeatureInfo::name) == 0) {
     Fail(ErrorCode::kFailedPrecondition, "the graph has no labels (a node feature \"label\"), so ",
          "there is nothing to train on; import it with some, or use gannet predict");

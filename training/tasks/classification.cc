@@ -6,6 +6,7 @@
 #include "base/quoted.h"
 #include "gannet/task.h"
 #include "gannet/tensor_batch.h"
+#include "training/inputs/usable_columns.h"
 
 namespace gannet {
 namespace internal {
@@ -76,6 +77,7 @@ class ClassificationTask : public Task {
   int64_t width() const override { return std::ssize(target().classes); }
 
   TargetReader Targets(const Graph& graph) const override {
+    if (target().name == "label") RequireClassesOfNodes(graph.info());
     const std::vector<int64_t> places =
         MatchClasses(graph.NodeFeatureInfo(target().name), target());
     return [graph, places, name = target().name,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "base/fail.h"
 #include "base/memory_limit.h"
@@ -54,10 +55,13 @@ LayeredModel LayersOn(const Graph& graph, const TrainConfig& config, const Gnn& 
                       at::Device device) {
   const InputAdapter adapter(config, graph);
   const int64_t input = adapter.form() == FeatureForm::kDense ? config.features.width : 1;
+  // A gap must be 0 in the model's scaling and not in this graph's, so the adapter fills it.
+  GATQueryOptions query = QueryOptions(config);
+  query.missing_value = std::numeric_limits<float>::quiet_NaN();
   return {.layers = config.layers(),
           .widest = std::max(
               {input, config.HiddenWidth(), config.edge_features.width, config.task->width()}),
-          .query = QueryOptions(config),
+          .query = query,
           .adapter = adapter,
           .apply = LayersOf(model.ptr(), device)};
 }
