@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from gannet import _core, _inputs
 from gannet._graph import EdgeColumn, Graph, _columns
-from gannet._inputs import integers, numbers, random_key
+from gannet._inputs import integers, numbers, random_key, type_keys
 from gannet._types import (
     Batch,
     Block,
@@ -20,6 +20,7 @@ from gannet._types import (
     SparseRows,
     Strategy,
     SubGraphResult,
+    Types,
 )
 
 
@@ -35,12 +36,12 @@ def sub_graph(
     seeds: ArrayLike,
     hops: int = 1,
     *,
-    edge_types: ArrayLike | None = None,
+    edge_types: Types | None = None,
     reverse_edges: bool = True,
     self_loops: bool = True,
 ) -> SubGraphResult:
     """DeepGNN's subgraph: the edges of every node within hops - 1 of a seed, and their ends."""
-    ids, types = integers("seeds", seeds), numbers("edge_types", edge_types)
+    ids, types = integers("seeds", seeds), type_keys("edge_types", edge_types)
     found = _core.sub_graph(graph._handle, ids, hops, types, reverse_edges, self_loops)
     return SubGraphResult(**found)
 
@@ -52,7 +53,7 @@ def sample_blocks(
     *,
     strategy: Strategy = "uniform",
     key: RandomKey | None = None,
-    edge_types: ArrayLike | None = None,
+    edge_types: Types | None = None,
     times: ArrayLike | None = None,
     excluded: ArrayLike | None = None,
     weights: bool = False,
@@ -90,7 +91,8 @@ class GATQuery:
     Without `fanouts` it takes `hops` whole neighbourhoods. The shape "subgraph" is DeepGNN's: one
     block for all layers, with reverses and self loops. Sizes are rounded up by less than a quarter,
     or to `capacity`, unless `pad` is off. `edge_columns` asks for the "weights", "types" or "times"
-    of each block's edges.
+    of each block's edges. A missing number among the features of nodes and edges is read as
+    `missing_value`, which may be NaN.
     """
 
     def __init__(
@@ -99,7 +101,7 @@ class GATQuery:
         *,
         features: FeatureKey | None = "features",
         label: FeatureKey | None = "label",
-        edge_types: ArrayLike | None = None,
+        edge_types: Types | None = None,
         hops: int = 2,
         fanouts: ArrayLike | None = None,
         strategy: Strategy = "uniform",
@@ -110,12 +112,13 @@ class GATQuery:
         edge_features: FeatureKey | None = None,
         pad: bool = True,
         edge_columns: Sequence[EdgeColumn] = (),
+        missing_value: float = 0,
     ) -> None:
         self._graph = graph
         self._options = {
             "features": features,
             "label": label,
-            "edge_types": numbers("edge_types", edge_types),
+            "edge_types": type_keys("edge_types", edge_types),
             "hops": hops,
             "fanouts": numbers("fanouts", fanouts),
             "strategy": strategy,
@@ -126,6 +129,7 @@ class GATQuery:
             "edge_features": edge_features,
             "pad": pad,
             "edge_columns": _columns(edge_columns),
+            "missing_value": float(missing_value),
         }
         self._query: _core.GATQuery | None = _core.GATQuery(graph._handle, **self._options)
 
@@ -147,4 +151,6 @@ class GATQuery:
         batch = self._query.ask(ids, random_key(key), moments, hidden)
         if isinstance(batch["features"], dict):
             batch["features"] = SparseRows(**batch["features"])
+        if (values := batch.pop("label_values")) is not None:
+            batch["labels"] = values
         return Batch(**_with_blocks(batch, bool(self._options["degrees"])))

@@ -56,6 +56,16 @@ def _numbers(
     return dtype.name, numbers.view(np.uint8), offsets, indices
 
 
+def _has_nan(array: NDArray[Any]) -> bool:
+    return array.dtype.kind == "f" and bool(np.isnan(array).any())
+
+
+def _with_nan_for_missing(array: NDArray[Any]) -> NDArray[Any]:
+    if array.dtype.kind != "O":
+        return array
+    return np.reshape([np.nan if _is_missing(one) else one for one in array.flat], array.shape)
+
+
 def _sparse(name: str, rows: SparseRows) -> Column:
     what = f"feature {name!r}"
     offsets = integers(f"the offsets of {what}", rows.offsets)
@@ -67,7 +77,8 @@ def _sparse(name: str, rows: SparseRows) -> Column:
         f"{what} needs a value for each index, and offsets that rise from 0 to their number",
     )
     data = _numbers(what, values, offsets, indices)
-    return Column(FeatureInfo(name, "sparse", data[0], int(rows.width)), len(offsets) - 1, data)
+    info = FeatureInfo(name, "sparse", data[0], int(rows.width), missing=_has_nan(values))
+    return Column(info, len(offsets) - 1, data)
 
 
 def _named_columns(values: object) -> list[ColumnInfo]:
@@ -92,9 +103,12 @@ def feature_column(name: str, values: object) -> Column:
         offsets = np.cumsum([0, *map(len, strings)], dtype=np.int64)
         data = _numbers(what, np.frombuffer(b"".join(strings), np.uint8), offsets)
         return Column(FeatureInfo(name, "string", "uint8", 1), len(array), data)
+    array = _with_nan_for_missing(array)
     data = _numbers(what, array)
     width = array.shape[1] if array.ndim == 2 else 1
-    info = FeatureInfo(name, "dense", data[0], width, columns=_named_columns(values))
+    info = FeatureInfo(
+        name, "dense", data[0], width, columns=_named_columns(values), missing=_has_nan(array)
+    )
     return Column(info, len(array), data)
 
 

@@ -16,6 +16,7 @@ from gannet._types import (
     CacheStats,
     ColumnInfo,
     DrawnEdges,
+    EdgeEnds,
     FeatureInfo,
     FeatureKey,
     Floats,
@@ -26,6 +27,7 @@ from gannet._types import (
     PageRankOptions,
     RandomKey,
     Strategy,
+    Types,
     Walks,
 )
 
@@ -62,6 +64,7 @@ def _info(graph: _core.Graph) -> GraphInfo:
         counts, features = f"{scope}s_by_type", f"{scope}_features"
         fields[counts] = {int(key): count for key, count in fields[counts].items()}
         fields[features] = [_feature(feature) for feature in fields[features]]
+    fields["edge_type_ends"] = [EdgeEnds(*ends) for ends in fields["edge_type_ends"]]
     return GraphInfo(**fields)
 
 
@@ -75,8 +78,8 @@ class Graph:
     """A read-only graph, in local files or behind servers. Get one from `open` or `connect`.
 
     Queries release the GIL and may run on many threads at once. Results follow the request row by
-    row. `edge_types` limits a query to those types, `times` gives each node a moment (or all the
-    same one), and `excluded` lists (source, target) pairs to leave out.
+    row. `edge_types` limits a query to those types, given by name or number. `times` gives each
+    node a moment (or all the same one), and `excluded` lists (source, target) pairs to leave out.
 
     A pickled Graph holds only its address and options. The copy opens or connects at its first
     query, and refuses to go on if another graph is there by then.
@@ -182,6 +185,14 @@ class Graph:
     def edge_feature_info(self, feature: FeatureKey) -> FeatureInfo:
         return self.info.edge_features[self._handle.feature_number(True, feature)]
 
+    def node_type(self, name: str) -> int:
+        """The number of the node type with this name."""
+        return self._handle.node_type(_inputs.texts("name", [name])[0])
+
+    def edge_type(self, name: str) -> int:
+        """The number of the edge type with this name, which may be "SOURCE:RELATION:TARGET"."""
+        return self._handle.edge_type(_inputs.texts("name", [name])[0])
+
     def cache_stats(self) -> CacheStats:
         return CacheStats(*self._handle.cache_stats())
 
@@ -209,7 +220,7 @@ class Graph:
         self,
         nodes: ArrayLike,
         *,
-        edge_types: ArrayLike | None = None,
+        edge_types: Types | None = None,
         times: ArrayLike | None = None,
         excluded: ArrayLike | None = None,
     ) -> Int64s:
@@ -221,7 +232,7 @@ class Graph:
         nodes: ArrayLike,
         *,
         columns: Sequence[EdgeColumn] = (),
-        edge_types: ArrayLike | None = None,
+        edge_types: Types | None = None,
         times: ArrayLike | None = None,
         excluded: ArrayLike | None = None,
     ) -> NeighborRows:
@@ -238,7 +249,7 @@ class Graph:
         strategy: Strategy = "uniform",
         key: RandomKey | None = None,
         columns: Sequence[EdgeColumn] = (),
-        edge_types: ArrayLike | None = None,
+        edge_types: Types | None = None,
         times: ArrayLike | None = None,
         excluded: ArrayLike | None = None,
         page_rank: PageRankOptions | None = None,
@@ -258,11 +269,11 @@ class Graph:
         count: int,
         *,
         strategy: Strategy = "uniform-with-replacement",
-        types: ArrayLike | None = None,
+        types: Types | None = None,
         key: RandomKey | None = None,
     ) -> Int64s:
         """Draws from the whole graph. On another sharding only the distribution is the same."""
-        wanted = _inputs.numbers("types", types)
+        wanted = _inputs.type_keys("types", types)
         return self._handle.sample_nodes(count, strategy, wanted, random_key(key))
 
     def sample_edges(
@@ -270,10 +281,10 @@ class Graph:
         count: int,
         *,
         strategy: Strategy = "uniform-with-replacement",
-        types: ArrayLike | None = None,
+        types: Types | None = None,
         key: RandomKey | None = None,
     ) -> DrawnEdges:
-        wanted = _inputs.numbers("types", types)
+        wanted = _inputs.type_keys("types", types)
         return DrawnEdges(**self._handle.sample_edges(count, strategy, wanted, random_key(key)))
 
     def random_walks(
@@ -284,7 +295,7 @@ class Graph:
         p: float = 1,
         q: float = 1,
         key: RandomKey | None = None,
-        edge_types: ArrayLike | None = None,
+        edge_types: Types | None = None,
         times: ArrayLike | None = None,
         excluded: ArrayLike | None = None,
     ) -> Walks:

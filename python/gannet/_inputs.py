@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gannet._errors import require
-from gannet._types import Int64s, RandomKey
+from gannet._types import Int64s, RandomKey, Types
 
 StrPath: TypeAlias = str | os.PathLike[str]
-EdgeFilter: TypeAlias = tuple[list[int], Int64s, Int64s]
+EdgeFilter: TypeAlias = tuple[list[int | bytes], Int64s, Int64s]
 
 
 def _whole(name: str, array: NDArray[Any], dtype: type[np.integer[Any]]) -> NDArray[Any]:
@@ -54,6 +54,16 @@ def texts(name: str, values: Iterable[str | bytes]) -> list[bytes]:
     return encoded
 
 
+def type_keys(name: str, values: Types | None) -> list[int | bytes]:
+    """Numbers and names of types. The extension looks the names up."""
+    given = np.atleast_1d(np.asarray(() if values is None else values, dtype=object))
+    require(given.ndim == 1, f"{name} must have one dimension, not the shape {given.shape}")
+    keys: list[int | bytes] = []
+    for value in given:
+        keys += texts(name, [value]) if isinstance(value, str | bytes) else numbers(name, value)
+    return keys
+
+
 def row_times(times: ArrayLike | None, rows: int) -> Int64s:
     """A single time stands for every row."""
     array = integers("times", times)
@@ -61,9 +71,9 @@ def row_times(times: ArrayLike | None, rows: int) -> Int64s:
 
 
 def edge_filter(
-    rows: int, edge_types: ArrayLike | None, times: ArrayLike | None, excluded: ArrayLike | None
+    rows: int, edge_types: Types | None, times: ArrayLike | None, excluded: ArrayLike | None
 ) -> EdgeFilter:
-    return numbers("edge_types", edge_types), row_times(times, rows), pairs("excluded", excluded)
+    return type_keys("edge_types", edge_types), row_times(times, rows), pairs("excluded", excluded)
 
 
 def random_key(key: RandomKey | None) -> RandomKey:

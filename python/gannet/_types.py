@@ -1,10 +1,11 @@
 """Options and results. Their fields have the names and meanings of the C++ structs'."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gannet._errors import ResourceExhaustedError
 
@@ -13,6 +14,8 @@ Int64s: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float32]
 # A feature's name, or its position in GraphInfo's list.
 FeatureKey: TypeAlias = str | int
+# One type or several, each a name or a number.
+Types: TypeAlias = ArrayLike | Sequence[str | int]
 Strategy: TypeAlias = Literal[
     "uniform",
     "uniform-with-replacement",
@@ -65,6 +68,7 @@ class ColumnInfo:
 
     name: str
     width: int = 1
+    kind: Literal["number", "vector", "category", "set", "time", "text"] = "number"
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,18 @@ class FeatureInfo:
     column_offsets: list[float] = field(default_factory=list)
     column_factors: list[float] = field(default_factory=list)
     columns: list[ColumnInfo] = field(default_factory=list)  # If they have names.
+    missing: bool = False  # Some numbers may be missing, and are NaN.
+    withheld: bool = False  # No input to a model: an identifier, or a copy of the label.
+    types: list[int] = field(
+        default_factory=list
+    )  # Of the nodes or edges that have it, if not all.
+
+
+class EdgeEnds(NamedTuple):
+    """The node types that the edges of one type join."""
+
+    source: int
+    target: int
 
 
 @dataclass(frozen=True)
@@ -98,6 +114,8 @@ class GraphInfo:
     splits: dict[str, int]
     node_type_names: list[str]
     edge_type_names: list[str]
+    edge_type_ends: list[EdgeEnds] = field(default_factory=list)  # If the relations were declared.
+    edge_splits: dict[str, int] = field(default_factory=dict)  # Counts of the edge feature "split".
 
 
 @dataclass(eq=False)
@@ -225,4 +243,6 @@ class Batch(Blocks):
     num_nodes: int
     input_mask: NDArray[np.bool_]  # True at the seeds.
     features: Floats | SparseRows  # A row for each node.
-    labels: Int64s  # [seeds], or [seeds, classes] where a node may have several. -1 for none.
+    # Classes as int64: [seeds], or [seeds, classes] where a node may have several. -1 for none.
+    # A label that is stored as floats comes as float32, with NaN for none and for padding.
+    labels: NDArray[Any]

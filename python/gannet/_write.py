@@ -67,6 +67,13 @@ def _vector(name: str, values: ArrayLike) -> NDArray[Any]:
     return array
 
 
+def _split(name: str, values: ArrayLike) -> NDArray[Any]:
+    """Ids, or a mask of booleans. Zeros and ones with a repeat make no sense as ids."""
+    array = _vector(f"split {name!r}", values)
+    binary = array.dtype.kind in "iuf" and np.isin(array, (0, 1)).all()
+    return array.astype(bool) if binary and len(np.unique(array)) < len(array) else array
+
+
 def write_graph(
     folder: StrPath,
     sources: ArrayLike,
@@ -103,7 +110,7 @@ def write_graph(
     columns = [feature_column(*item) for item in (node_features or {}).items()]
     if labels is not None:
         columns.append(label_column(labels, classes))
-    members = {name: _vector(f"split {name!r}", ids) for name, ids in (splits or {}).items()}
+    members = {name: _split(name, ids) for name, ids in (splits or {}).items()}
     if nodes is None:
         masks = [array for array in members.values() if array.dtype == bool]
         others = [

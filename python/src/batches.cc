@@ -80,7 +80,7 @@ py::dict Sample(const Graph& graph, const Ids& seeds, const py::kwargs& given) {
   return fields;
 }
 
-py::dict Around(const Graph& graph, const Ids& seeds, int hops, const std::vector<TypeId>& types,
+py::dict Around(const Graph& graph, const Ids& seeds, int hops, const TypeKeys& types,
                 bool reverse_edges, bool self_loops) {
   SubGraphResult found = Released([&] {
     return SubGraph(graph, View<NodeId>(seeds), {hops, types, reverse_edges, self_loops});
@@ -97,7 +97,7 @@ GATQuery NewQuery(const Graph& graph, const py::kwargs& given) {
       graph,
       {.features = given["features"].cast<std::optional<FeatureKey>>(),
        .label = given["label"].cast<std::optional<FeatureKey>>(),
-       .edge_types = given["edge_types"].cast<std::vector<TypeId>>(),
+       .edge_types = given["edge_types"].cast<TypeKeys>(),
        .hops = given["hops"].cast<int>(),
        .fanouts = given["fanouts"].cast<std::vector<int64_t>>(),
        .strategy = ToStrategy(given["strategy"].cast<std::string>()),
@@ -108,7 +108,8 @@ GATQuery NewQuery(const Graph& graph, const py::kwargs& given) {
        .edge_features = given["edge_features"].cast<std::optional<FeatureKey>>(),
        .pad = given["pad"].cast<bool>(),
        .edge_columns =
-           std::make_from_tuple<EdgeColumns>(given["edge_columns"].cast<std::array<bool, 4>>())});
+           std::make_from_tuple<EdgeColumns>(given["edge_columns"].cast<std::array<bool, 4>>()),
+       .missing_value = given["missing_value"].cast<float>()});
 }
 
 py::dict Ask(const GATQuery& query, const Ids& seeds, const Key& key, const Ids& times,
@@ -121,6 +122,8 @@ py::dict Ask(const GATQuery& query, const Ids& seeds, const Key& key, const Ids&
                   "blocks"_a = BlockList(batch.blocks, {batch.edge_feature_width}));
   internal::ForEachField(
       [&](const auto& field, auto& values) {
+        fields[field.name] = py::none();
+        if (!field.IsIn(batch, values)) return;
         fields[field.name] = OwnField(field, values, field.WidthIn(batch));
       },
       batch);

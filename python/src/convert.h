@@ -25,8 +25,9 @@ template <class T>
 using Input = py::array_t<T, py::array::c_style>;
 
 using Key = std::tuple<uint64_t, uint64_t, uint32_t>;
+using TypeKeys = std::vector<TypeKey>;
 // Edge types, times and excluded pairs.
-using Filter = std::tuple<std::vector<TypeId>, Input<int64_t>, Input<int64_t>>;
+using Filter = std::tuple<TypeKeys, Input<int64_t>, Input<int64_t>>;
 using PageRank = std::pair<double, double>;
 
 // `As` is T, or a struct of Ts such as NodePair.

@@ -131,12 +131,12 @@ void BindNeighbors(py::class_<Graph>& type) {
 
 void BindDraws(py::class_<Graph>& type) {
   type.def("sample_nodes", [](const Graph& graph, int64_t count, const std::string& strategy,
-                              const std::vector<TypeId>& types, const Key& key) {
+                              const TypeKeys& types, const Key& key) {
     return Answer(
         [&] { return graph.SampleNodes({count, ToStrategy(strategy), types, ToKey(key)}); });
   });
   type.def("sample_edges", [](const Graph& graph, int64_t count, const std::string& strategy,
-                              const std::vector<TypeId>& types, const Key& key) {
+                              const TypeKeys& types, const Key& key) {
     DrawnEdges edges = Released(
         [&] { return graph.SampleEdges({count, ToStrategy(strategy), types, ToKey(key)}); });
     return py::dict("ids"_a = OwnAs<int64_t>(edges.ids).attr("reshape")(-1, 2),
@@ -159,6 +159,8 @@ void BindGraph(py::module_& module) {
     const FeatureInfo& found = of_edges ? graph.EdgeFeatureInfo(key) : graph.NodeFeatureInfo(key);
     return &found - (of_edges ? graph.info().edge_features : graph.info().node_features).data();
   });
+  type.def("node_type", &Graph::NodeType);
+  type.def("edge_type", &Graph::EdgeType);
   type.def("cache_stats", [](const Graph& graph) {
     const CacheStats stats = graph.cache_stats();
     return std::tuple(stats.hits, stats.misses, stats.bytes);

@@ -149,7 +149,7 @@ WIDE_ROWS = gannet.SparseRows(np.array([0, 1, 1]), np.array([5]), np.array([1.0]
         ("created has 0 rows", {"created": []}),
         ("mask of split 'train'", {"nodes": [0, 1], "splits": {"train": [True]}}),
         ("weight", {"edge_weights": [-1]}),
-        ("finite|NaN", {"node_features": {"x": [1, np.nan]}}),
+        ("finite|NaN", {"node_features": {"x": [1, np.inf]}}),
         ("must be integers", {"sources": [0.5]}),
         ("must be strings", {"sources": ["a"]}),
         ("node 1", {"nodes": [0]}),
