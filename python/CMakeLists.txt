@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
 find_package(pybind11 3 CONFIG REQUIRED HINTS ${pybind11_folder})
 
 pybind11_add_module(gannet_python MODULE NO_EXTRAS
-  src/batches.cc src/builder.cc src/graph.cc src/module.cc)
+  src/batches.cc src/builder.cc src/graph.cc src/labels.cc src/module.cc)
 target_link_libraries(gannet_python PRIVATE
   gannet_client gannet_datasets gannet_server gannet_options)
 gannet_unity(gannet_python)

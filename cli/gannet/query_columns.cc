@@ -62,10 +62,6 @@ FeatureChoice ChooseColumn(const GraphInfo& info, Scope scope, const std::string
 
 }  // namespace
 
-bool FeatureSlice::IsFor(TypeId type) const {
-  return feature->types.empty() || std::ranges::binary_search(feature->types, type);
-}
-
 const FeatureSlice* FeatureChoice::For(TypeId type) const {
   for (const FeatureSlice& slice : slices) {
     if (slice.IsFor(type)) return &slice;

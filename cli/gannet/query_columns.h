@@ -18,7 +18,7 @@ struct FeatureSlice {
   int64_t width;
   std::span<const ColumnInfo> columns;
 
-  bool IsFor(TypeId type) const;
+  bool IsFor(TypeId type) const { return internal::IsForType(*feature, type); }
   bool Holds(ColumnKind kind) const { return columns.size() == 1 && columns[0].kind == kind; }
 };
 

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gannet import _core
-from gannet._columns import Column, as_array, feature_column, is_text, label_column
+from gannet._columns import Column, as_array, feature_column, is_text
 from gannet._errors import require
 from gannet._graph import Graph
 from gannet._inputs import StrPath, integers, texts
+from gannet._labels import LabelRules, label_column
 from gannet._types import Int64s
 
 
@@ -82,7 +83,10 @@ def write_graph(
     nodes: ArrayLike | None = None,
     node_features: Mapping[str, object] | None = None,
     labels: ArrayLike | None = None,
-    classes: Sequence[str] | None = None,
+    classes: Sequence[str | int] | None = None,
+    label_kind: Literal["class", "number"] | None = None,
+    missing_labels: Sequence[str | float] | None = None,
+    spellings: Literal["merge", "keep"] | None = None,
     splits: Mapping[str, ArrayLike] | None = None,
     node_types: ArrayLike | None = None,
     node_weights: ArrayLike | None = None,
@@ -104,12 +108,15 @@ def write_graph(
 
     Ids are integers, or all strings. Whatever is given for nodes has a row for each of `nodes`,
     which are 0, 1, 2 and so on by default; if nothing is, the nodes are the edges' ends. A feature
-    is an array of numbers or strings, a SciPy sparse matrix or SparseRows. A split is ids, or a
-    mask over `nodes`. The remaining options are the flags of `gannet import`.
+    is an array of numbers or strings, a SciPy sparse matrix or SparseRows; NaN is a missing
+    number. A split is ids, or a mask over `nodes`. Labels are read as `gannet import` reads them,
+    unless `classes` lists the classes: then a label is one of them, or its position there. The
+    remaining options are the flags of `gannet import`.
     """
     columns = [feature_column(*item) for item in (node_features or {}).items()]
     if labels is not None:
-        columns.append(label_column(labels, classes))
+        rules = LabelRules(label_kind or "detect", missing_labels, spellings or "refuse")
+        columns.append(label_column(labels, classes, rules))
     members = {name: _split(name, ids) for name, ids in (splits or {}).items()}
     if nodes is None:
         masks = [array for array in members.values() if array.dtype == bool]

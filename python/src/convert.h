@@ -82,5 +82,6 @@ Log ToLog(bool quiet);
 void BindGraph(py::module_& module);
 void BindBatches(py::module_& module);
 void BindBuilder(py::module_& module);
+void BindLabels(py::module_& module);
 
 }  // namespace gannet::python

@@ -1,6 +1,5 @@
 #include <iostream>
 
-#include "datasets/label_rules.h"
 #include "gannet/datasets.h"
 #include "gannet/server.h"
 #include "graph_engine/dtype.h"
@@ -51,33 +50,18 @@ void BindServer(py::module_& module) {
       .def("metrics_address", &Server::metrics_address);
 }
 
-// Each class's name, and the labels that mean it.
-py::list ClassList(const std::set<std::string>& labels) {
-  internal::WordCounts counts;
-  for (const std::string& label : labels) counts[label] = 1;
-  const internal::LabelReading reading = internal::ReadLabels(
-      counts, {.kind = internal::LabelKind::kClass, .missing = std::vector<std::string>()});
-  std::vector<std::vector<std::string>> spellings(reading.classes.size());
-  for (const auto& [label, number] : reading.class_of) spellings[number].push_back(label);
-  py::list classes;
-  for (size_t i = 0; i < spellings.size(); ++i) {
-    classes.append(py::make_tuple(reading.classes[i], spellings[i]));
-  }
-  return classes;
-}
-
 void Bind(py::module_& module) {
   py::register_local_exception_translator(TranslateError);
   BindGraph(module);
   BindBatches(module);
   BindBuilder(module);
+  BindLabels(module);
   BindServer(module);
   module.attr("version") = GANNET_VERSION;
   module.def("fetch_dataset", [](const std::string& name, int shards, bool quiet) {
     return Released([&] { return FetchDataset(name, {shards, ToLog(quiet)}); });
   });
   module.def("verify_graph", &VerifyGraph, py::call_guard<py::gil_scoped_release>());
-  module.def("order_classes", &ClassList);
   module.def("dense_rows",
              [](const std::string& name, int64_t rows, int64_t width, const std::string& dtype) {
                Array<uint8_t> bytes(internal::DenseElements(rows, {.name = name, .width = width}) *

@@ -89,3 +89,21 @@ def test_a_mask_may_be_zeros_and_ones(path, dtype):
 def test_a_mask_of_another_length_is_refused(path):
     with pytest.raises(gannet.InvalidArgumentError, match="mask of split 'train' has 3 rows"):
         gannet.write_graph(path, [0], [1], nodes=range(4), splits={"train": [0, 1, 1]})
+
+
+@pytest.mark.parametrize(
+    ("given", "classes", "stored"),
+    [
+        ({"labels": [3, 7], "label_kind": "number"}, [], [3, 7]),
+        ({"labels": [2.5, None]}, [], [2.5, np.nan]),
+        ({"labels": [True, False]}, ["0", "1"], [1, 0]),
+        ({"labels": [9.0, 4.0], "missing_labels": [9]}, ["4"], [-1, 0]),
+        ({"labels": ["unknown", "a"], "missing_labels": []}, ["a", "unknown"], [1, 0]),
+        ({"labels": [2, -1], "classes": range(3)}, ["0", "1", "2"], [2, -1]),
+        ({"labels": ["NA", "EU"], "classes": ["NA", "EU"]}, ["NA", "EU"], [0, 1]),
+    ],
+)
+def test_options_say_what_labels_mean(path, given, classes, stored):
+    graph = gannet.write_graph(path, [0], [1], **given)
+    assert graph.node_feature_info("label").classes == classes
+    np.testing.assert_equal(gannet.GATQuery(graph, features=None)([0, 1]).labels, stored)

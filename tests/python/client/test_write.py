@@ -108,6 +108,10 @@ def test_edges_alone_make_their_nodes(path):
         (["10", "2", "10"], ["2", "10"], [1, 0, 1]),
         (["10", "2", "a"], ["10", "2", "a"], [0, 1, 2]),
         (["3.0", "3", "003"], ["003", "3"], [1, 1, 0]),
+        (["10", "2", "NA"], ["2", "10"], [1, 0, -1]),
+        ([3, 7, -1], ["3", "7"], [0, 1, -1]),
+        ([-1, 1, 1], ["-1", "1"], [0, 1, 1]),
+        ([0.5, 2, 1.125], [], [0.5, 2, 1.125]),
     ],
 )
 def test_classes_are_numbered_as_import_numbers_them(
@@ -131,8 +135,8 @@ def test_labels_with_gaps_and_with_several_classes(tmp_path):
         )
         return gannet.GATQuery(graph, pad=False)([0, 1]).labels.tolist()
 
-    assert batch_labels("nan", [np.nan, 2.0]) == [-1, 2]
-    assert batch_labels("none", [None, 1]) == [-1, 1]
+    assert batch_labels("nan", [np.nan, 2.0]) == [-1, 0]
+    assert batch_labels("none", [None, 1]) == [-1, 0]
     assert batch_labels("several", [[1, 0, 1], [0, 0, 1]]) == [[1, 0, 1], [0, 0, 1]]
 
 
@@ -155,7 +159,10 @@ WIDE_ROWS = gannet.SparseRows(np.array([0, 1, 1]), np.array([5]), np.array([1.0]
         ("node 1", {"nodes": [0]}),
         ("offsets that rise", {"node_features": {"x": BROKEN_ROWS}}),
         ("5", {"node_features": {"x": WIDE_ROWS}}),
-        ("whole numbers", {"labels": [0.5, 1]}),
+        ("whole numbers", {"labels": [0.5, 1], "classes": ["a", "b"]}),
+        (r'missing_labels=\["unknown"\].*missing_labels=\[\]', {"labels": ["a", "unknown"]}),
+        ('spellings="merge"', {"labels": ["ham", "HAM"]}),
+        ('label_kind="number"', {"labels": np.arange(50)}),
         ("classes lacks", {"labels": ["a", "b"], "classes": ["a"]}),
         ("need 3 classes", {"labels": [0, 2], "classes": ["a", "b"]}),
         ("first, sum", {"merge": "mean"}),
