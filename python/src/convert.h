@@ -30,10 +30,11 @@ using TypeKeys = std::vector<TypeKey>;
 using Filter = std::tuple<TypeKeys, Input<int64_t>, Input<int64_t>>;
 using PageRank = std::pair<double, double>;
 
-// `As` is T, or a struct of Ts such as NodePair.
+// `As` is T, or a struct of Ts such as NodePair. This runs without the GIL, so it must not call
+// nbytes(), which takes a reference to the array's dtype.
 template <class As, class T>
 std::span<const As> View(const Input<T>& array) {
-  return {reinterpret_cast<const As*>(array.data()), array.nbytes() / sizeof(As)};
+  return {reinterpret_cast<const As*>(array.data()), array.size() * sizeof(T) / sizeof(As)};
 }
 
 inline RandomKey ToKey(const Key& key) { return std::make_from_tuple<RandomKey>(key); }
