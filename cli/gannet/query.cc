@@ -67,10 +67,13 @@ class Asker {
         [&](const FeatureRead& read) { graph_.ReadNodeFeatures(nodes_, {read}, times_); },
         flags_.sparse);
     if (flags_.all_columns) return {{"rows", printer.EveryColumn()}};
-    if (flags_.features.size() <= 1) {
-      return printer.Print(flags_.features.empty() ? "features" : flags_.features[0]);
-    }
+    if (flags_.features.size() == 1) return printer.Print(flags_.features[0]);
     Json result;
+    if (flags_.features.empty()) {
+      result = printer.Print("features");
+      const std::vector<std::string> others = printer.ColumnsBeside("features");
+      if (!others.empty()) result["other_columns"] = others;
+    }
     for (const std::string& word : flags_.features) {
       for (const auto& [key, value] : printer.Print(word)) result[key][word] = value;
     }
@@ -194,6 +197,9 @@ class Asker {
   const FeatureInfo& BlockFeature(const std::string& word) const {
     const FeatureChoice choice = ChooseFeature(graph_.info(), Scope::kEdge, word);
     const FeatureSlice& slice = choice.slices[0];
+    internal::Require(slice.feature->kind != FeatureKind::kString,
+                      "a block holds only numbers; for ", internal::Quoted(word),
+                      ", use the query neighbors or sample");
     internal::Require(choice.slices.size() == 1 && slice.width == slice.feature->width,
                       "a block holds whole features, such as ",
                       internal::Quoted(slice.feature->name), "; for ", internal::Quoted(word),

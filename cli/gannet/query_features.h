@@ -25,6 +25,9 @@ class FeaturePrinter {
   // "columns" names the columns, and "column_widths" is there if one is wider than 1.
   std::map<std::string, internal::Json> Print(const std::string& word);
 
+  // The names of the rows' columns that Print(word) leaves out.
+  std::vector<std::string> ColumnsBeside(const std::string& word) const;
+
   // For each row, an object with every column that its type has.
   internal::Json EveryColumn();
 
