@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <iterator>
 #include <limits>
 #include <string>
 #include <variant>
@@ -23,10 +24,10 @@ using TypeKey = std::variant<std::string, TypeId>;
 // So a copy of the vector alone is refused by every query, and never means other types.
 class TypeList : public std::vector<TypeId> {
  public:
-  using std::vector<TypeId>::vector;
-
   TypeList() = default;
   TypeList(std::initializer_list<TypeId> types) : std::vector<TypeId>(types) {}
+  // A template, or Clang could not choose between the two lists for `types = {}`.
+  template <class = void>
   TypeList(std::initializer_list<TypeKey> types) {
     for (const TypeKey& type : types) Add(type);
   }
@@ -34,6 +35,8 @@ class TypeList : public std::vector<TypeId> {
   TypeList(const std::vector<Key>& types) {  // NOLINT(google-explicit-constructor)
     for (const Key& type : types) Add(type);
   }
+  template <std::input_iterator Iterator>
+  TypeList(Iterator first, Iterator last) : std::vector<TypeId>(first, last) {}
 
   void Add(const TypeKey& type) {
     if (const auto* name = std::get_if<std::string>(&type)) {
