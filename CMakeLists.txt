@@ -21,8 +21,9 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
+include(cmake/arrow.cmake)
 
-foreach(folder base graph_engine datasets protocol server client)
+foreach(folder base graph_engine columnar datasets protocol server client)
   add_subdirectory(${folder})
 endforeach()
 if(GANNET_NN)

@@ -1,12 +1,9 @@
 #include "ops/cuda_library.h"
 
 #include <dlfcn.h>
-#include <link.h>
-
-#include <filesystem>
 
 #include "base/fail.h"
-#include "base/files.h"
+#include "base/plugin_path.h"
 #include "gannet/cuda.h"
 
 namespace gannet {
@@ -39,20 +36,8 @@ std::string WhyNotLoaded() {
               "; it needs LibTorch's CUDA libraries, of the version that it was built with");
 }
 
-// Beside the shared library that holds this code or, if a program holds it, in ../lib. Otherwise
-// the loader looks for it.
-std::filesystem::path WhereItLies() {
-  Dl_info symbol{};
-  link_map* holder = nullptr;
-  dladdr1(kLibrary, &symbol, reinterpret_cast<void**>(&holder), RTLD_DL_LINKMAP);
-  const std::filesystem::path shared = holder != nullptr ? holder->l_name : "";
-  const std::filesystem::path folder =
-      shared.empty() ? Resolve("/proc/self/exe").parent_path() / "../lib" : shared.parent_path();
-  return Exists(folder / kLibrary) ? folder / kLibrary : kLibrary;
-}
-
 Library Load() {
-  void* handle = dlopen(WhereItLies().c_str(), RTLD_LAZY);
+  void* handle = dlopen(PluginPath(kLibrary).c_str(), RTLD_LAZY);
   if (handle == nullptr) return {nullptr, {.problem = WhyNotLoaded()}};
   RegisterForCuda(*Find<decltype(gannet_cuda_operators)>(handle, "gannet_cuda_operators")());
   Library library{handle, {.loaded = true}};

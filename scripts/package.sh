@@ -16,12 +16,13 @@ libraries_to_carry() {
 
 # install_gannet PREFIX
 install_gannet() {
-  build gannet gannet-train gannet_graph gannet_nn
+  build gannet gannet-train gannet_arrow gannet_s3 gannet_graph gannet_nn
   cmake --install "$root/build" --prefix "$1" --strip >/dev/null
 }
 
 # Packs an installed Gannet for a machine that has LibTorch and nothing else. Call it after
-# `prepare with-tests`.
+# `prepare with-tests`. The plug-ins for Parquet and S3 go along, but Arrow's own libraries would add
+# 23 MB, so there they come from pyarrow as LibTorch comes from torch.
 package() {
   local most_bytes=60000000 folder=$root/build/package/gannet file
   [[ $cuda == ON ]] || say "without nvcc 13 the package has no CUDA kernels"

@@ -9,9 +9,12 @@ build_packages=(
   protobuf-compiler-grpc zlib1g-dev
 )
 test_packages=(libbenchmark-dev libgmock-dev libgtest-dev python3-dev python3-venv)
-# For the Python package, its tests and the linters.
+arrow_version=27.0.0
+arrow=${GANNET_ARROW:-$cache/arrow-$arrow_version/pyarrow}
+# For the Python package, its tests and the linters. With Flask, moto is an S3 server.
 python_tools=(
-  mypy==1.18.2 numpy==2.3.5 pandas==2.3.3 pybind11==3.0.1 pytest==8.4.2 ruff==0.14.0 scipy==1.16.3
+  flask==3.1.3 flask-cors==6.0.5 'moto[s3]==5.2.7' mypy==1.18.2 numpy==2.3.5 pandas==2.3.3
+  "pyarrow==$arrow_version" pybind11==3.0.1 pytest==8.4.2 ruff==0.14.0 scipy==1.16.3
 )
 
 torch_version=2.11.0
@@ -61,14 +64,19 @@ install_venv() {
   touch "$venv/installed"
 }
 
+# download_wheels FOLDER WHEEL...
+download_wheels() {
+  python3 -m pip download --quiet --no-deps --only-binary=:all: --python-version 3.12 \
+    --no-cache-dir --dest "$@" >&2
+}
+
 # unpack_wheels DRAFT "PATTERN..." WHEEL...: leaves in DRAFT/files the torch wheel's files that match
 # the patterns, and the libraries of the other wheels.
 unpack_wheels() {
   local draft=$1 patterns wheel
   read -ra patterns <<<"$2"
   shift 2
-  python3 -m pip download --quiet --no-deps --only-binary=:all: --python-version 3.12 \
-    --no-cache-dir --dest "$draft" "torch==$torch_version" "$@" >&2 ||
+  download_wheels "$draft" "torch==$torch_version" "$@" ||
     die "pip could not download torch==$torch_version $*; or set GANNET_LIBTORCH to your own LibTorch"
   unzip -q "$draft"/torch-*.whl -d "$draft/files" "${patterns[@]}"
   for wheel in "$draft"/nvidia*.whl; do
@@ -107,6 +115,25 @@ install_libtorch() {
   )
 }
 
+# Arrow's C++ libraries and headers, for Parquet, Arrow files and S3.
+install_arrow() {
+  [[ -d $arrow/include/arrow ]] && return
+  [[ -z ${GANNET_ARROW:-} ]] || die "GANNET_ARROW has no include/arrow: $arrow"
+  local folder
+  folder=$(dirname "$arrow")
+  say "downloading Arrow $arrow_version with pip (63 MB) into $folder"
+  (
+    new_draft
+    [[ ! -d $arrow/include/arrow ]] || exit 0
+    download_wheels "$draft" "pyarrow==$arrow_version" ||
+      die "pip could not download pyarrow==$arrow_version; or set GANNET_ARROW to your own pyarrow"
+    unzip -q "$draft"/pyarrow-*.whl -d "$draft/files" 'pyarrow/include/*' '*/licenses/*' \
+      'pyarrow/libarrow.so.*' 'pyarrow/libarrow_s3.so.*' 'pyarrow/libparquet.so.*'
+    rm -rf "$folder"
+    mv -T "$draft/files" "$folder"
+  )
+}
+
 # Adds the CUDA libraries beside the CPU's. The one that marks them as present comes last.
 install_libtorch_cuda() {
   [[ -f $libtorch/lib/libtorch_cuda.so ]] && return
@@ -122,7 +149,7 @@ install_libtorch_cuda() {
   )
 }
 
-# choose_cuda with-tests|without-tests: sets `cuda` to ON or OFF, and installs what ON needs. Unless
+# choose_cuda with-tests|OTHER: sets `cuda` to ON or OFF, and installs what ON needs. Unless
 # GANNET_CUDA says which, it takes nvcc 13 and a reason to download: a GPU, or tests.
 choose_cuda() {
   cuda=${GANNET_CUDA:-OFF}
