@@ -120,10 +120,12 @@ void AddPredict(CLI::App& app, TrainFlags& flags) {
       .add_option_function<std::string>(
           "--format",
           [&files](const std::string& name) {
-            files.format = name == "csv" ? TableFormat::kCsv : TableFormat::kJsonLines;
+            if (name == "csv") files.format = TableFormat::kCsv;
+            if (name == "jsonl") files.format = TableFormat::kJsonLines;
+            if (name == "parquet") files.format = TableFormat::kParquet;
           },
-          "The files' format (default: jsonl if a file's name ends so, else csv)")
-      ->check(CLI::IsMember({"csv", "jsonl"}));
+          "The files' format (default: jsonl or parquet if a file's name ends so, else csv)")
+      ->check(CLI::IsMember({"csv", "jsonl", "parquet"}));
   predict.add_flag_callback(
       "--no-probabilities", [&files] { files.omit = {"probabilities"}; },
       "Leave out the probability of each class");

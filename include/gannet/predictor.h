@@ -35,8 +35,8 @@ struct PredictorOptions {
   Log log;
 };
 
-// kByEnding is JSON Lines for .jsonl, .ndjson and .json, and otherwise CSV.
-enum class TableFormat : uint8_t { kByEnding, kCsv, kJsonLines };
+// kByEnding is JSON Lines for .jsonl, .ndjson and .json, Parquet for .parquet, and otherwise CSV.
+enum class TableFormat : uint8_t { kByEnding, kCsv, kJsonLines, kParquet };
 
 // docs/predict.md lists the files' columns. The path "-" is standard output.
 struct PredictionFiles {

@@ -76,7 +76,8 @@ PredictionWriter::PredictionWriter(const PredictionFiles& files, const Graph& gr
       task_(task),
       predictions_(files.predictions, files.format, files.replace, log) {
   // So that a file without rows has its header too.
-  predictions_.SetColumns(PredictionRow({"id"}, std::vector<float>(task.width())));
+  const RowField id = graph.info().named ? RowField{"id", std::string()} : RowField{"id"};
+  predictions_.SetColumns(PredictionRow(id, std::vector<float>(task.width())));
   if (!files.embeddings.empty()) {
     embeddings_.emplace(files.embeddings, files.format, files.replace, log);
   }

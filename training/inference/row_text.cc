@@ -97,6 +97,16 @@ void AppendValue(const NumberList& numbers, CsvLine& line) {
 
 }  // namespace
 
+void RequireWritable(const Row& row) {
+  for (const RowField& field : row) {
+    if (const auto* number = std::get_if<float>(&field.value)) Finite(*number);
+    if (const auto* numbers = std::get_if<NumberList>(&field.value)) {
+      RequireANameEach(*numbers);
+      std::ranges::for_each(numbers->values, Finite);
+    }
+  }
+}
+
 std::string JsonLine(const Row& row) {
   RowJson json = RowJson::object();
   for (const RowField& field : row) {

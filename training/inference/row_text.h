@@ -5,6 +5,9 @@
 // A Row as one line of text, without its line break. A number that is not finite is an error.
 namespace gannet::internal {
 
+// Throws as the others do for its numbers, for a format that is not text.
+void RequireWritable(const Row& row);
+
 // It throws for a name that is not UTF-8, since replacing its bytes could give two nodes one name.
 std::string JsonLine(const Row& row);
 

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "base/fail.h"
+#include "columnar/plugins.h"
 #include "training/inference/row_text.h"
 
 namespace gannet::internal {
@@ -16,16 +17,19 @@ constexpr size_t kBufferBytes = 1 << 20;
   Fail(ErrorCode::kAlreadyExists, file, " exists; choose another file, or replace it with --force");
 }
 
-bool IsJsonLines(const fs::path& file, TableFormat format) {
-  if (format != TableFormat::kByEnding) return format == TableFormat::kJsonLines;
+TableFormat FormatOfFile(const fs::path& file, TableFormat format) {
+  if (format != TableFormat::kByEnding) return format;
   const fs::path ending = file.extension();
-  return ending == ".jsonl" || ending == ".ndjson" || ending == ".json";
+  if (ending == ".jsonl" || ending == ".ndjson" || ending == ".json")
+    return TableFormat::kJsonLines;
+  return ending == ".parquet" ? TableFormat::kParquet : TableFormat::kCsv;
 }
 
 }  // namespace
 
 TableWriter::TableWriter(const fs::path& file, TableFormat format, bool replace, Log log)
-    : file_(file), json_(IsJsonLines(file, format)), replace_(replace), log_(std::move(log)) {
+    : file_(file), format_(FormatOfFile(file, format)), replace_(replace), log_(std::move(log)) {
+  if (format_ == TableFormat::kParquet) arrow_ = &LoadArrowPlugin("the output is to be Parquet");
   if (file == "-") return;
   std::error_code ignored;
   const fs::file_status status = fs::status(file, ignored);
@@ -36,7 +40,14 @@ TableWriter::TableWriter(const fs::path& file, TableFormat format, bool replace,
 }
 
 void TableWriter::SetColumns(const Row& row) {
-  if (json_) return;
+  if (format_ == TableFormat::kJsonLines) return;
+  if (format_ == TableFormat::kParquet) {
+    parquet_ = arrow_->write_parquet(file_.string(), row, [this](std::string_view bytes) {
+      buffer_ += bytes;
+      if (buffer_.size() >= kBufferBytes) Flush();
+    });
+    return;
+  }
   const CsvLine header = CsvHeader(row);
   columns_ = header.cells;
   escaped_ += header.escaped;
@@ -44,7 +55,13 @@ void TableWriter::SetColumns(const Row& row) {
 }
 
 void TableWriter::Add(const Row& row) {
-  if (json_) {
+  if (format_ == TableFormat::kParquet) {
+    RequireWritable(row);
+    if (parquet_ == nullptr) SetColumns(row);
+    parquet_->Add(row);
+    return;
+  }
+  if (format_ == TableFormat::kJsonLines) {
     buffer_ += JsonLine(row);
   } else {
     if (columns_ == 0) SetColumns(row);
@@ -68,6 +85,10 @@ void TableWriter::Flush() {
 }
 
 void TableWriter::Finish() {
+  if (format_ == TableFormat::kParquet) {
+    if (parquet_ == nullptr) SetColumns({});
+    parquet_->Finish();
+  }
   Flush();
   try {
     if (draft_ && replace_) draft_->PublishOrReplace();

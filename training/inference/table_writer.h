@@ -1,21 +1,26 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "base/publish.h"
+#include "columnar/plugin_interface.h"
 #include "gannet/predictor.h"
 #include "gannet/row.h"
 
 namespace gannet::internal {
 
-// Rows as CSV or JSON Lines, to a file that appears whole or not at all, or to "-".
+// Rows as CSV, JSON Lines or Parquet, to a file that appears whole or not at all, or to "-".
 class TableWriter {
  public:
   TableWriter(const std::filesystem::path& file, TableFormat format, bool replace, Log log);
+  TableWriter(const TableWriter&) = delete;
+  TableWriter& operator=(const TableWriter&) = delete;
 
-  // Gives CSV the header of rows like this one. Otherwise it gets that of its first row.
+  // Gives CSV or Parquet the columns of rows like this one. Otherwise it gets those of its first
+  // row.
   void SetColumns(const Row& row);
-  // In CSV, a row with fewer cells than the header ends in empty ones.
+  // There, a row with fewer cells than columns ends in empty ones.
   void Add(const Row& row);
   void Finish();
 
@@ -23,13 +28,15 @@ class TableWriter {
   void Flush();
 
   std::filesystem::path file_;
-  bool json_;
+  TableFormat format_;  // Not kByEnding.
   bool replace_;
   Log log_;
   std::optional<DraftFile> draft_;
   std::string buffer_;
   int64_t columns_ = 0;
   int64_t escaped_ = 0;  // Cells that do not hold a name as it is.
+  const ArrowPlugin* arrow_ = nullptr;
+  std::unique_ptr<ParquetWriter> parquet_;  // It writes to the buffer.
 };
 
 }  // namespace gannet::internal
