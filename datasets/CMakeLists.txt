@@ -20,7 +20,7 @@ gannet_library(datasets
     sources.cc
     spellings.cc
     ${import_sources}
-  PUBLIC gannet_graph_engine
+  PUBLIC gannet_columnar gannet_graph_engine
   PRIVATE
     absl::flat_hash_map absl::function_ref absl::strings absl::time CURL::libcurl Eigen3::Eigen
     FastFloat::fast_float ICU::uc LibArchive::LibArchive OpenSSL::Crypto simdjson::simdjson

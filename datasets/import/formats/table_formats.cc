@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "datasets/import/formats/arrow/arrow_table.h"
 #include "datasets/import/formats/csv/csv_table.h"
 #include "datasets/import/formats/foreign_formats.h"
 #include "datasets/import/formats/matrix/konect.h"
@@ -48,6 +49,7 @@ void SettleTypes(GivenTables& tables, TableLoader& loader) {
 
 const TableFormat& TableFormatOf(const InputFile& file, const ImportContext& context) {
   std::vector<const TableFormat*> formats = context.options.table_formats;
+  formats.push_back(&kArrowFormat);
   formats.push_back(&kNumpyFormat);  // Each built-in format has a line here.
   // Those of text come last, since they refuse a file that is known to be binary.
   formats.insert(formats.end(), {&kMatrixMarketFormat, &kKonectFormat, &kForeignFormat});

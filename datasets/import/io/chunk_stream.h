@@ -18,6 +18,8 @@ struct Chunk {
   // Of any other input: a range of its rows.
   uint64_t begin = 0;
   uint64_t end = 0;
+  // Those rows, if they can only be read in order. Its type is the source's own.
+  std::shared_ptr<const void> rows;
 };
 
 // A fault in a row of an input that is not text. Text has LineFault.

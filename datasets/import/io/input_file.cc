@@ -11,6 +11,7 @@
 #include "base/files.h"
 #include "base/quoted.h"
 #include "datasets/archive_reader.h"
+#include "datasets/import/io/remote_file.h"
 
 namespace gannet::internal {
 namespace {
@@ -61,8 +62,18 @@ class PipeStream : public ByteStream {
 
 bool IsHidden(const fs::path& relative) {
   return std::ranges::any_of(relative, [](const fs::path& part) {
-    return part != "." && (part.native().starts_with('.') || part.native().starts_with('_'));
+    const std::string& name = part.native();
+    // A Hive folder may be named for a column such as _day.
+    const bool marker = name.starts_with('_') && name.find('=') == std::string::npos;
+    return name != "." && (name.starts_with('.') || marker);
   });
+}
+
+// Only its log says which of its files are current.
+void RefuseDeltaTable(const std::string& folder, const fs::path& relative) {
+  Require(std::ranges::count(relative, "_delta_log") == 0, folder,
+          " holds a Delta Lake table, whose files may have rows that were since deleted; export it "
+          "as Parquet, or name its files");
 }
 
 void AddFile(std::vector<InputFile>& files, InputFile file) {
@@ -87,6 +98,7 @@ std::string_view TextOf(const Spool& spool) {
 
 Bytes InputFile::Load() const {
   if (bytes.owner != nullptr) return bytes;
+  if (remote != nullptr) return remote->Download();
   const auto file = std::make_shared<const MappedFile>(name);
   return {file->text(), file};
 }
@@ -102,7 +114,9 @@ std::string InputFile::Leaf() const {
 std::vector<InputFile> Unpacker::List(const fs::path& path) {
   std::vector<InputFile> files;
   std::error_code error;
-  if (is_fifo(path, error) || is_socket(path, error)) {
+  if (IsS3Path(path.native())) {
+    files = ListRemote(path);
+  } else if (is_fifo(path, error) || is_socket(path, error)) {
     PipeStream pipe(path);
     files.push_back({path, Spooled(pipe)});
     packed_ += std::ssize(files[0].bytes.view);
@@ -112,15 +126,30 @@ std::vector<InputFile> Unpacker::List(const fs::path& path) {
   } else {
     for (fs::recursive_directory_iterator entry(path); entry != end(entry); ++entry) {
       if (IsHidden(entry->path().filename())) {
+        RefuseDeltaTable(path, entry->path().filename());
         entry.disable_recursion_pending();
       } else if (entry->is_regular_file(error)) {
-        AddFile(files, {entry->path()});
+        AddFile(files, {.name = entry->path(), .given_length = path.native().size()});
         packed_ += static_cast<int64_t>(entry->file_size());
       }
     }
     Require(!files.empty(), "the folder ", path, " has no files");
   }
   SortByName(files);
+  return files;
+}
+
+std::vector<InputFile> Unpacker::ListRemote(const std::string& uri) {
+  std::vector<InputFile> files;
+  for (InputFile& file : ListS3(uri, scratch_)) {
+    const fs::path relative = file.name.substr(std::min(uri.size(), file.name.size()));
+    RefuseDeltaTable(uri, relative);
+    if (IsHidden(relative)) continue;
+    file.given_length = uri.size();
+    packed_ += file.remote->size();
+    AddFile(files, std::move(file));
+  }
+  Require(!files.empty(), "the folder ", Quoted(uri), " has no files");
   return files;
 }
 
@@ -145,7 +174,8 @@ std::vector<InputFile> Unpacker::Members(const InputFile& file) {
       if (allowed < 0) Charge(file.name, -std::exchange(allowed, 0));
       spool->Append(std::as_bytes(std::span(piece).first(count)));
     }
-    AddFile(members, {file.name + "/" + Printable(member->name, 1000)});
+    AddFile(members, {.name = file.name + "/" + Printable(member->name, 1000),
+                      .given_length = file.name.size()});
     ends.push_back(spool->size());
   }
   Require(!members.empty(), "the archive ", file.name, " has no files");
@@ -171,6 +201,13 @@ Bytes Unpacker::Whole(const InputFile& file) {
 }
 
 std::string Unpacker::Start(const InputFile& file, size_t bytes) {
+  // A remote Parquet file is read by ranges, and so must not be downloaded just to be recognised.
+  if (file.remote != nullptr) {
+    const std::string_view magic = file.remote->Magic();
+    if (magic.starts_with(kParquetMagic) && bytes <= magic.size()) {
+      return std::string(magic.substr(0, bytes));
+    }
+  }
   std::string start(bytes, '\0');
   const std::unique_ptr<ByteStream> stream = Open(file);
   size_t size = 0;
@@ -184,11 +221,13 @@ std::string Unpacker::Start(const InputFile& file, size_t bytes) {
 }
 
 void Unpacker::Charge(const std::string& file, int64_t unpacked) {
+  CheckFits(file, unpacked);  // So that the sum cannot overflow.
+  CheckFits(file, unpacked_ += unpacked);
+}
+
+void Unpacker::CheckFits(const std::string& file, int64_t unpacked) const {
   const int64_t limit = limit_ > 0 ? limit_ : std::max(kLeastUnpacked, kMostExpansion * packed_);
-  if (unpacked <= limit) {
-    const int64_t total = unpacked_ += unpacked;
-    if (total <= limit) return;
-  }
+  if (unpacked <= limit) return;
   Fail(ErrorCode::kResourceExhausted, file, " unpacks to more than the limit of ", limit,
        " bytes; if you expect that, raise it with --max-unpacked");
 }

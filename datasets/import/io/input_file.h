@@ -18,12 +18,20 @@ struct Bytes {
   std::shared_ptr<const void> owner;
 };
 
-// A file on disk, or one that came out of an archive or a pipe.
+class RemoteFile;
+
+inline constexpr std::string_view kParquetMagic = "PAR1";
+
+// A file on disk or in S3, or one that came out of an archive or a pipe.
 struct InputFile {
   std::string name;      // For messages; for a file on disk, its path.
-  Bytes bytes;           // Without an owner, the file is on disk.
+  Bytes bytes;           // Without an owner, the file is on disk or remote.
   std::string encoding;  // As in TextOptions.
+  std::shared_ptr<RemoteFile> remote;
+  // How much of the name is the folder or the archive that was given, if one was.
+  size_t given_length = std::string::npos;
 
+  // It downloads a remote file.
   Bytes Load() const;
   // The last part of the name, in lower case and without an ending such as ".gz".
   std::string Leaf() const;
@@ -45,7 +53,7 @@ class Unpacker {
   Unpacker(const Scratch& scratch, int64_t limit) : scratch_(scratch), limit_(limit) {}
 
   // The file, or the files in the folder, by name, with numbers in names ordered by value. Hidden
-  // files and markers such as _SUCCESS are left out.
+  // files and markers such as _SUCCESS are left out. The path may be s3://BUCKET/KEY.
   std::vector<InputFile> List(const std::filesystem::path& path);
   // The same for the members of a zip or tar file, and otherwise just the file.
   std::vector<InputFile> Members(const InputFile& file);
@@ -57,9 +65,12 @@ class Unpacker {
 
   // Throws past the limit.
   void Charge(const std::string& file, int64_t unpacked);
+  // The same for bytes that are held only for a while, and so are not added up.
+  void CheckFits(const std::string& file, int64_t unpacked) const;
   void Forgive() { unpacked_ = 0; }
 
  private:
+  std::vector<InputFile> ListRemote(const std::string& uri);
   Bytes Spooled(ByteStream& stream) const;
 
   const Scratch& scratch_;
