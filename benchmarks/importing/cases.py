@@ -1,5 +1,6 @@
 """Importing, beside DeepGNN's converter, and at a size beyond the memory given."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -64,4 +65,23 @@ def scale(programs: Path) -> Outcome:
     return Outcome(sides[1].median, "ten imports of a tenth", 10 * sides[0].median)
 
 
-CASES: dict[str, Case] = {"import": beside_deepgnn, "import-scale": scale}
+def parquet(programs: Path) -> Outcome:
+    """The peer is Gannet itself, on the same tables as CSV."""
+    edges = edge_list(programs, 10**7)
+    nodes = edges.with_name(f"nodes-of-{edges.name}")
+    python = os.environ.get("GANNET_TOOLS_PYTHON", sys.executable)
+    subprocess.run([python, Path(__file__).with_name("as_parquet.py"), edges, nodes], check=True)
+
+    def side(ending: str) -> Side:
+        tables: list[str | Path] = ["--edges", edges.with_suffix(ending)]
+        tables += ["--nodes", nodes.with_suffix(ending)]
+        return gannet(programs, f"gannet on {ending}", 2, tables)
+
+    return compare(side(".parquet"), [side(".csv")], tolerance=0)
+
+
+CASES: dict[str, Case] = {
+    "import": beside_deepgnn,
+    "import-parquet": parquet,
+    "import-scale": scale,
+}

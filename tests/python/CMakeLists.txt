@@ -11,6 +11,9 @@ function(gannet_pytest name path)
 endfunction()
 
 gannet_pytest(Python.Client client)
+if(GANNET_ARROW)
+  gannet_pytest(Python.ParquetArrowAndS3 columnar)
+endif()
 if(GANNET_NN)
   gannet_pytest(Installed.ProgramsAndExamples installed)
   # It is the longest, so it starts first.

@@ -1,0 +1,5 @@
+if(NOT GANNET_ARROW)
+  return()
+endif()
+gannet_test(columnar_tests SOURCES parquet_test.cc LIBRARIES absl::function_ref LibArchive::LibArchive)
+add_dependencies(columnar_tests gannet_arrow)
