@@ -1,6 +1,7 @@
 // The entry point of libgannet_arrow.so, and its reading side.
 
 #include <arrow/array.h>
+#include <arrow/util/utf8.h>
 
 #include "columnar/arrow/batch_sources.h"
 #include "columnar/arrow/column_conversion.h"
@@ -156,7 +157,11 @@ class ArrowFile final : public ColumnarFile {
     } else {
       schema = IpcBatches(open_, {}).Schema();
     }
-    for (const auto& field : schema->fields()) fields_.push_back(DescribeArrowField(*field));
+    arrow::util::InitializeUTF8();
+    for (const auto& field : schema->fields()) {
+      if (!arrow::util::ValidateUTF8(field->name())) errors_->Throw("a column's name is not UTF-8");
+      fields_.push_back(DescribeArrowField(*field));
+    }
     if (schema->HasMetadata()) pandas_ = schema->metadata()->Get("pandas").ValueOr("");
   }
 

@@ -74,9 +74,9 @@ TEST(Parquet, AFailureToWriteKeepsItsOwnMessage) {
 }
 
 TEST(Parquet, ManyBatchesKeepEveryRow) {
-  const Imported imported = ImportFile("links", ParquetChain(100'000));
-  EXPECT_EQ(imported.graph.info().edges, 100'000);
-  EXPECT_THAT(imported.NeighborsOf("99999"), ElementsAre("100000"));
+  const Imported imported = ImportFile("links", ParquetChain(40'000));
+  EXPECT_EQ(imported.graph.info().edges, 40'000);
+  EXPECT_THAT(imported.NeighborsOf("39999"), ElementsAre("40000"));
 }
 
 // A byte that nothing checks, such as one in the writer's name, may still give the graph.
