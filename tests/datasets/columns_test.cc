@@ -176,6 +176,13 @@ TEST(Ends, AHeadersNamesOutrankTheirPlaces) {
               ElementsAre("0"));
 }
 
+TEST(Ends, AColumnWithoutAnyNodeGetsNoAdviceToCreateThem) {
+  std::string edges = "shop,payer,payee\n";
+  for (int i = 0; i < 12; ++i) edges += Text("s", i % 3, ",a,b\n");
+  EXPECT_TRUE(Refused({{"edges", edges}, {"nodes", "id\na\nb\n"}},
+                      {"none of the sources", "--source-column"}));
+}
+
 TEST(Ends, AreWholeNumbersInAnyExactNotation) {
   EXPECT_THAT(ImportTables({{"edges", "0.000000000000000000e+00 1.200000000000000000e+01\n"}})
                   .graph.Nodes(),

@@ -54,6 +54,7 @@ class GraphAssembler {
 
   void Write(const std::filesystem::path& folder) {
     Scratch& scratch = context_.scratch;
+    if (rules_.missing_nodes == MissingNodes::kError) CheckEndsAreNodes(graph_, nodes_.order());
     const auto finish = [&](const StagedItems& items, FeatureSource input) {
       return AsInput(
           Normalized(Completed(items, std::move(input)), options_.normalize, nodes_.size()));

@@ -8,7 +8,6 @@
 #include "datasets/import/table/cell_parsing.h"
 #include "datasets/import/table/end_names.h"
 #include "datasets/import/table/role_names.h"
-#include "graph_engine/build/node_order.h"
 
 namespace gannet::internal {
 namespace {
@@ -90,6 +89,24 @@ void CheckRowOfTotals(const StagedNodes& nodes, const StagedGraph& graph) {
 }
 
 }  // namespace
+
+void CheckEndsAreNodes(const StagedGraph& graph, const NodeOrder& nodes) {
+  constexpr uint64_t kFewestRows = 10;  // So few may all lack a node by chance.
+  for (const StagedEdges& table : graph.edge_tables()) {
+    const std::span<const int64_t> ends = EndsOf(table, graph);
+    if (ends.size() < 2 * kFewestRows) continue;
+    for (const size_t side : {0, 1}) {
+      size_t i = side;
+      while (i < ends.size() && nodes.index().Find(ends[i]) == kNoRank) i += 2;
+      Require(
+          i < ends.size(), "none of the ", side == 0 ? "sources" : "targets", " in ", table.name,
+          ", such as ", DescribeKey(graph.names(), ends[side]), ", is among the nodes; check ",
+          kRoleFlags[side == 0 ? Role::kSource : Role::kTarget],
+          " and --id-column or, if they are ",
+          "another type of node, pass --nodes TYPE=FILE and --edges SOURCE:RELATION:TARGET=FILE");
+    }
+  }
+}
 
 void CheckIds(const StagedGraph& graph, const ImportContext& context) {
   for (const StagedEdges& table : graph.edge_tables()) {

@@ -69,11 +69,14 @@ bool IsHidden(const fs::path& relative) {
   });
 }
 
-// Only its log says which of its files are current.
-void RefuseDeltaTable(const std::string& folder, const fs::path& relative) {
-  Require(std::ranges::count(relative, "_delta_log") == 0, folder,
-          " holds a Delta Lake table, whose files may have rows that were since deleted; export it "
-          "as Parquet, or name its files");
+// Delta Lake, Hudi and Iceberg keep outdated files, and only their logs say which are current.
+void RefuseLakeTable(const std::string& folder, const fs::path& relative) {
+  const bool lake = std::ranges::any_of(relative, [](const fs::path& part) {
+    return part == "_delta_log" || part == ".hoodie" || part.native().ends_with(".metadata.json");
+  });
+  Require(!lake, folder,
+          " holds a Delta Lake, Hudi or Iceberg table, whose files may have rows that were since "
+          "deleted; export it as Parquet, or name its files");
 }
 
 void AddFile(std::vector<InputFile>& files, InputFile file) {
@@ -125,8 +128,8 @@ std::vector<InputFile> Unpacker::List(const fs::path& path) {
     packed_ += std::ssize(files[0].Load().view);
   } else {
     for (fs::recursive_directory_iterator entry(path); entry != end(entry); ++entry) {
+      RefuseLakeTable(path, entry->path().filename());
       if (IsHidden(entry->path().filename())) {
-        RefuseDeltaTable(path, entry->path().filename());
         entry.disable_recursion_pending();
       } else if (entry->is_regular_file(error)) {
         AddFile(files, {.name = entry->path(), .given_length = path.native().size()});
@@ -143,7 +146,7 @@ std::vector<InputFile> Unpacker::ListRemote(const std::string& uri) {
   std::vector<InputFile> files;
   for (InputFile& file : ListS3(uri, scratch_)) {
     const fs::path relative = file.name.substr(std::min(uri.size(), file.name.size()));
-    RefuseDeltaTable(uri, relative);
+    RefuseLakeTable(uri, relative);
     if (IsHidden(relative)) continue;
     file.given_length = uri.size();
     packed_ += file.remote->size();

@@ -53,6 +53,8 @@ def test_parts_that_do_not_fit_are_refused(gannet):
     assert "part-1.parquet is not a Parquet or Arrow file" in gannet.refusal("--edges", "cut")
     Path(write_parts("delta", ends), "_delta_log").mkdir()
     assert "Delta Lake" in gannet.refusal("--edges", "delta")
+    Path(write_parts("hudi", ends), ".hoodie").mkdir()
+    assert "Hudi" in gannet.refusal("--edges", "hudi")
 
 
 def test_slices_of_one_frame_keep_its_index(gannet):
