@@ -166,11 +166,14 @@ std::map<std::string, Json> FeaturePrinter::Print(const std::string& word) {
 std::vector<std::string> FeaturePrinter::ColumnsBeside(const std::string& word) const {
   const FeatureChoice choice = ChooseFeature(info_, scope_, word);
   std::vector<std::string> names;
+  std::set<std::string> seen;  // Several types may have a column of one name.
   for (const FeatureInfo& feature : FeaturesOf(info_, scope_)) {
     const auto has_it = [&](TypeId type) { return internal::IsForType(feature, type); };
     const bool printed = std::ranges::count(choice.slices, &feature, &FeatureSlice::feature) > 0;
     if (printed || std::ranges::none_of(types_, has_it)) continue;
-    for (const ColumnInfo& column : feature.columns) names.push_back(column.name);
+    for (const ColumnInfo& column : feature.columns) {
+      if (seen.insert(column.name).second) names.push_back(column.name);
+    }
   }
   return names;
 }

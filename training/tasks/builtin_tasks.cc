@@ -39,7 +39,8 @@ std::shared_ptr<const Task> NewTask(const std::string& name, const Graph& graph)
   RequireClassesOfNodes(graph.info());
   if (std::ranges::count(graph.info().node_features, "label", &FeatureInfo::name) == 0) {
     Fail(ErrorCode::kFailedPrecondition, "the graph has no labels (a node feature \"label\"), so ",
-         "there is nothing to train on; import it with some, or use gannet predict");
+         "there is nothing to train on; import it with --labels or --label-column, or use gannet "
+         "predict");
   }
   return NewTask(name, graph.NodeFeatureInfo("label"));
 }
