@@ -199,6 +199,7 @@ void GraphBuilder::Finish() {
       [&](Rank rank) { return rows.Type(rank); },
       [&](Rank rank) { return rows.Weight(rank); },
       edges,
+      log,
       state->nodes.Sources([&](uint64_t rank, int feature, internal::ValueVisitor visit) {
         rows.Read(static_cast<Rank>(rank), feature, visit);
       }),
@@ -209,7 +210,7 @@ void GraphBuilder::Finish() {
       internal::EndsAfter(options.rules, options.edge_type_ends),
       state->reversed};
   state->RankSplits(parts);
-  internal::WriteGraph(state->scratch, parts, state->folder, options.force);
+  internal::WriteGraph(state->scratch, std::move(parts), state->folder, options.force);
 }
 
 }  // namespace gannet

@@ -1,5 +1,7 @@
 #include "graph_engine/build/graph_writer.h"
 
+#include <atomic>
+
 #include "graph_engine/build/shard_writer.h"
 #include "graph_engine/query/engine.h"
 
@@ -15,6 +17,36 @@ std::vector<FeatureInfo> SchemaOf(const std::vector<FeatureSource>& sources) {
   CheckSchema(schema);
   return schema;
 }
+
+// Counts the classes of the edge feature "split", if there is one, while each edge is written.
+class SplitCounter {
+ public:
+  explicit SplitCounter(std::vector<FeatureSource>& edge_features) {
+    for (FeatureSource& source : edge_features) {
+      if (source.info.name != "split" || source.info.classes.empty() || source.info.width != 1)
+        continue;
+      names_ = source.info.classes;
+      counts_ = std::vector<std::atomic<int64_t>>(names_.size());
+      source.read = [this, read = source.read](uint64_t item, ValueVisitor visit) {
+        read(item, [&](const FeatureValue& value) {
+          visit(value);  // Which checks it.
+          thread_local std::vector<double> split;
+          if (AsDoubles(value, split)[0] >= 0) ++counts_[static_cast<size_t>(split[0])];
+        });
+      };
+    }
+  }
+
+  std::map<std::string, int64_t> Sizes() const {
+    std::map<std::string, int64_t> sizes;
+    for (size_t i = 0; i < names_.size(); ++i) sizes[names_[i]] = counts_[i];
+    return sizes;
+  }
+
+ private:
+  std::vector<std::string> names_;
+  std::vector<std::atomic<int64_t>> counts_;
+};
 
 // From the written shards, in the same way as for a graph whose manifest has no summary.
 ContentSummary Summarize(const Manifest& manifest, const fs::path& folder, int threads) {
@@ -32,26 +64,8 @@ std::vector<EdgeEnds> EndsAfter(const EdgeRules& rules, std::vector<EdgeEnds> en
   return ends;
 }
 
-std::map<std::string, int64_t> CountEdgeSplits(const GraphParts& parts) {
-  std::map<std::string, int64_t> sizes;
-  for (const FeatureSource& source : parts.edge_features) {
-    const std::vector<std::string>& names = source.info.classes;
-    if (source.info.name != "split" || names.empty() || source.info.width != 1) continue;
-    std::vector<int64_t> counts(names.size());
-    std::vector<double> split;
-    const auto count = [&](const FeatureValue& value) {
-      if (AsDoubles(value, split)[0] >= 0) ++counts[static_cast<size_t>(split[0])];
-    };
-    for (const EdgeSpan row : parts.edges.rows) {
-      for (uint64_t i = row.begin; i < row.end; ++i)
-        source.read(parts.edges.edges[i].values, count);
-    }
-    for (size_t i = 0; i < names.size(); ++i) sizes[names[i]] = counts[i];
-  }
-  return sizes;
-}
-
-void WriteGraph(Scratch& scratch, const GraphParts& parts, const fs::path& folder, bool force) {
+std::map<std::string, int64_t> WriteGraph(Scratch& scratch, GraphParts parts,
+                                          const fs::path& folder, bool force) {
   const EdgeCounts& counts = parts.edges.counts;
   Manifest manifest{.info = {.named = parts.nodes.named(),
                              .weighted = counts.weighted,
@@ -60,18 +74,20 @@ void WriteGraph(Scratch& scratch, const GraphParts& parts, const fs::path& folde
                              .edge_features = SchemaOf(parts.edge_features),
                              .node_type_names = parts.node_type_names,
                              .edge_type_names = parts.edge_type_names,
-                             .edge_type_ends = parts.edge_type_ends,
-                             .edge_splits = CountEdgeSplits(parts)},
+                             .edge_type_ends = parts.edge_type_ends},
                     .partitioner = parts.nodes.partitioner(),
                     .reversed = parts.reversed};
   for (const auto& [name, ranks] : parts.splits) {
     manifest.info.splits[name] = std::ssize(ranks.View<Rank>());
   }
   const DraftGraph draft(folder, force);
+  SplitCounter splits(parts.edge_features);
   manifest.shards = WriteShards(scratch, parts, draft.path());
+  manifest.info.edge_splits = splits.Sizes();
   manifest.content = Summarize(manifest, draft.path(), scratch.threads());
   WriteManifest(draft.path(), manifest);
   draft.Publish();
+  return manifest.info.edge_splits;
 }
 
 }  // namespace gannet::internal

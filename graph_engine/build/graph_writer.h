@@ -20,6 +20,7 @@ struct GraphParts {
   std::function<TypeId(Rank)> node_type;
   std::function<float(Rank)> node_weight;
   const SortedEdges& edges;
+  const RowLog& edge_log;                    // That the edges were sorted from.
   std::vector<FeatureSource> node_features;  // By rank.
   std::vector<FeatureSource> edge_features;  // By handle.
   std::map<std::string, Spool> splits;       // Sealed, with ascending ranks.
@@ -32,11 +33,9 @@ struct GraphParts {
 // The ends of edges that were given with these, once the rules have been applied.
 std::vector<EdgeEnds> EndsAfter(const EdgeRules& rules, std::vector<EdgeEnds> ends);
 
-// The number of edges with each class of the edge feature "split", if there is one.
-std::map<std::string, int64_t> CountEdgeSplits(const GraphParts& parts);
-
-// The folder appears whole or not at all.
-void WriteGraph(Scratch& scratch, const GraphParts& parts, const std::filesystem::path& folder,
-                bool force);
+// The folder appears whole or not at all. Returns GraphInfo::edge_splits, which it counts on the
+// way.
+std::map<std::string, int64_t> WriteGraph(Scratch& scratch, GraphParts parts,
+                                          const std::filesystem::path& folder, bool force);
 
 }  // namespace gannet::internal

@@ -24,8 +24,24 @@ uint32_t NameTable::Hash(std::string_view name) {
   return static_cast<uint32_t>(Checksum(std::as_bytes(std::span(name))));
 }
 
-void NameTable::Prefetch(uint32_t hash) const {
-  internal::Prefetch(slots_.data() + FirstSlot(hash, slots_.size()));
+void NameTable::PrefetchSlot(uint32_t hash) const {
+  Prefetch(slots_.data() + FirstSlot(hash, slots_.size()));
+}
+
+void NameTable::PrefetchOffset(uint32_t hash) const {
+  if (const uint32_t after = LikelyNumberAfter(hash)) Prefetch(&offsets_[after - 1]);
+}
+
+void NameTable::PrefetchText(uint32_t hash) const {
+  if (const uint32_t after = LikelyNumberAfter(hash)) Prefetch(text_.data() + offsets_[after - 1]);
+}
+
+uint32_t NameTable::LikelyNumberAfter(uint32_t hash) const {
+  if (slots_.empty()) return 0;
+  uint64_t slot = FirstSlot(hash, slots_.size());
+  while (slots_[slot].number_after != 0 && slots_[slot].hash != hash)
+    slot = (slot + 1) & (slots_.size() - 1);
+  return slots_[slot].number_after;
 }
 
 uint64_t NameTable::SlotOf(std::string_view name, uint32_t hash) const {

@@ -17,7 +17,11 @@ class NameTable {
   explicit NameTable(Scratch& scratch) : scratch_(scratch) {}
 
   static uint32_t Hash(std::string_view name);
-  void Prefetch(uint32_t hash) const;
+  // To find a name takes three reads, each of which needs the one before. Call these in turn, each
+  // some names after the last.
+  void PrefetchSlot(uint32_t hash) const;
+  void PrefetchOffset(uint32_t hash) const;
+  void PrefetchText(uint32_t hash) const;
   int64_t Intern(std::string_view name, uint32_t hash);
 
   bool Contains(std::string_view name) const {
@@ -35,6 +39,8 @@ class NameTable {
   };
 
   uint64_t SlotOf(std::string_view name, uint32_t hash) const;
+  // The number, plus 1, of the first name with this hash, or else 0.
+  uint32_t LikelyNumberAfter(uint32_t hash) const;
   void Rehash();
 
   Scratch& scratch_;

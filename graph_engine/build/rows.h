@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "base/prefetch.h"
 #include "gannet/graph_builder.h"
 #include "graph_engine/build/scratch.h"
 
@@ -78,6 +80,13 @@ class RowLog {
   // For UnpackValues.
   const std::byte* Values(uint64_t handle) const {
     return handle == 0 ? nullptr : values_.View().data() + handle - 1;
+  }
+  // Any handle will do.
+  void PrefetchValues(uint64_t handle) const {
+    constexpr uint64_t kUsualBytes = 48;
+    if (handle == 0 || handle > values_.size()) return;
+    Prefetch(Values(handle));
+    Prefetch(Values(std::min(handle + kUsualBytes, values_.size())));
   }
   // Such as "edges.csv, line 7: ", or empty if no lines were noted.
   std::string Where(uint64_t row) const;

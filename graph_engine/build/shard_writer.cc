@@ -1,6 +1,7 @@
 #include "graph_engine/build/shard_writer.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <utility>
 
@@ -58,6 +59,25 @@ class ShardWriter {
     for (Rank row = 0; row < rows_; ++row) {
       const EdgeSpan span = parts_.edges.rows[first_ + row];
       for (uint64_t i = span.begin; i < span.end; ++i) visit(parts_.edges.edges[i]);
+    }
+  }
+
+  // The values lie in the order of the input, so each is fetched some edges before its turn.
+  template <class Visitor>
+  void ForEachEdgeWithValues(EdgeSpan items, const Visitor& visit) const {
+    std::array<Edge, kPrefetchDistance> waiting;
+    uint64_t item = 0;
+    uint64_t taken = 0;
+    ForEachEdge([&](const Edge& edge) {
+      const uint64_t at = item++;
+      if (at < items.begin || at >= items.end) return;
+      parts_.edge_log.PrefetchValues(edge.values);
+      Edge& slot = waiting[taken % waiting.size()];
+      if (taken++ >= waiting.size()) visit(slot);
+      slot = edge;
+    });
+    for (uint64_t i = taken - std::min<uint64_t>(taken, waiting.size()); i < taken; ++i) {
+      visit(waiting[i % waiting.size()]);
     }
   }
 
@@ -206,11 +226,9 @@ class ShardWriter {
       if (scope == Scope::kNode) {
         for (uint64_t row = items.begin; row < items.end; ++row) sections.Add(rank = RankOf(row));
       } else {
-        uint64_t item = 0;
-        ForEachEdge([&](const Edge& edge) {
+        ForEachEdgeWithValues(items, [&](const Edge& edge) {
           rank = nodes_.RankAt(edge.place);
-          if (item >= items.begin && item < items.end) sections.Add(edge.values);
-          ++item;
+          sections.Add(edge.values);
         });
       }
     } catch (const Error& error) {

@@ -116,7 +116,7 @@ TEST(Columns, DatesAreReadAsPeopleWriteThem) {
     EXPECT_THAT(EdgeTimes(dates), ElementsAre(1705104000, 1711324800)) << dates[0];
   }
   EXPECT_THAT(EdgeTimes({"01/02/2024", "13/01/2024"}), ElementsAre(1706745600, 1705104000));
-  for (const char* unclear : {"01/02/2024", "1/2/24", "13/01/24", "13 janv. 2024"}) {
+  for (const char* unclear : {"01/02/2024", "2023-02-29", "1/2/24", "13/01/24", "13 janv. 2024"}) {
     EXPECT_TRUE(Refused([&] { EdgeTimes({unclear}); }, {"line 2", "--time-format"})) << unclear;
   }
   EXPECT_TRUE(Refused([] { EdgeTimes({"13/01/2024", "01/13/2024"}); }, {"--time-format"}));

@@ -79,6 +79,7 @@ class GraphAssembler {
                      .node_type = [&](Rank rank) { return nodes_.Type(rank); },
                      .node_weight = [&](Rank rank) { return nodes_.Weight(rank); },
                      .edges = edges,
+                     .edge_log = log,
                      .node_features = std::move(node_features),
                      .edge_features = values.Seal(),
                      .node_type_names = nodes_.type_names(),
@@ -94,7 +95,8 @@ class GraphAssembler {
     }
     if (FindSource(parts.node_features, "features") == nullptr) summary_.trainable = false;
     context_.Progress("writing " + Counted(options_.build.shards, "shard"));
-    WriteGraph(scratch, parts, folder, options_.build.force);
+    DescribeEdgeSplits(WriteGraph(scratch, std::move(parts), folder, options_.build.force),
+                       summary_);
   }
 
  private:
@@ -117,6 +119,7 @@ class GraphAssembler {
                          [&rows](uint64_t rank, int feature, ValueVisitor visit) {
                            rows.Read(static_cast<Rank>(rank), feature, visit);
                          }});
+      all.back().repeats = ListsLabelPairs(table);
       if (graph_.several_types()) all.back().types = {nodes_.TypeNumber(table.type)};
     }
     return all;

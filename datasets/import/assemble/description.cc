@@ -43,17 +43,12 @@ void DescribeNodeLabels(const FeatureSource& labels, uint64_t nodes, Summary& su
               Counted(labelled, "node"), info.width > 1 ? ", each with any number of them" : "");
 }
 
-void DescribeEdgeFeature(const FeatureInfo& info, const GraphParts& parts, Summary& summary) {
+void DescribeEdgeFeature(const FeatureInfo& info, Summary& summary) {
   if (info.name == "label") {
     summary.Say("edge labels", info.classes.empty() ? "numbers"
                                                     : Text(info.classes.size(), " classes (",
                                                            ListNames(info.classes), ")"));
-  } else if (info.name == "split") {
-    std::map<std::string, int64_t> sizes = CountEdgeSplits(parts);
-    std::vector<std::string> listed;
-    for (const std::string& name : info.classes) listed.push_back(Text(name, " ", sizes[name]));
-    summary.Say("edge splits", Join(listed));
-  } else {
+  } else if (info.name != "split") {
     summary.Say("edge feature", DescribeFeature(info));
   }
 }
@@ -122,6 +117,14 @@ void DescribeEdges(const EdgeCounts& counts, uint64_t rows, const EdgeRules& rul
   }
 }
 
+void DescribeEdgeSplits(const std::map<std::string, int64_t>& sizes, Summary& summary) {
+  std::vector<std::string> listed;
+  for (const char* name : kSplitNames) {
+    if (sizes.contains(name)) listed.push_back(Text(name, " ", sizes.at(name)));
+  }
+  if (!listed.empty()) summary.Say("edge splits", Join(listed));
+}
+
 void DescribeContent(const GraphParts& parts, Summary& summary) {
   for (const FeatureSource& source : parts.node_features) {
     if (source.info.name == "label") {
@@ -130,8 +133,7 @@ void DescribeContent(const GraphParts& parts, Summary& summary) {
       summary.Say("node feature", DescribeFeature(source.info));
     }
   }
-  for (const FeatureSource& source : parts.edge_features)
-    DescribeEdgeFeature(source.info, parts, summary);
+  for (const FeatureSource& source : parts.edge_features) DescribeEdgeFeature(source.info, summary);
   if (!parts.node_type_names.empty()) {
     summary.Say("node types", ListNames(parts.node_type_names), ", numbered from 0");
   }

@@ -13,7 +13,9 @@ void DescribeNodes(const StagedGraph& graph, const JoinedNodes& nodes, const Sor
 void DescribeEdges(const EdgeCounts& counts, uint64_t rows, const EdgeRules& rules,
                    Summary& summary);
 
-// The features, the labels, the types and the edges' splits.
+// The features, the labels and the types.
 void DescribeContent(const GraphParts& parts, Summary& summary);
+
+void DescribeEdgeSplits(const std::map<std::string, int64_t>& sizes, Summary& summary);
 
 }  // namespace gannet::internal

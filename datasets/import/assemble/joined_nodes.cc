@@ -38,13 +38,12 @@ KeyLists NodeKeys(const StagedGraph& graph, const EdgeRules& rules, Spool& impli
   return lists;
 }
 
-// A table of nothing but ids and classes may have a row for each class of a node.
+}  // namespace
+
 bool ListsLabelPairs(const StagedNodes& table) {
   return table.listing == NodeListing::kSome && table.features.size() == 1 &&
          table.features[0].use == FeatureUse::kLabel && table.features[0].text;
 }
-
-}  // namespace
 
 JoinedNodes::JoinedNodes(StagedGraph& graph, const EdgeRules& rules, int shards, Scratch& scratch)
     : several_types_(graph.several_types()),

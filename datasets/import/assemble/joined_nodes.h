@@ -10,6 +10,9 @@
 
 namespace gannet::internal {
 
+// A table of nothing but ids and classes may have a row for each class of a node.
+bool ListsLabelPairs(const StagedNodes& table);
+
 // The nodes of all the staged tables, numbered, each with its type and its row in each table.
 class JoinedNodes {
  public:

@@ -50,6 +50,7 @@ class GivenLabels {
   }
 
   const StagedFeature& feature() const { return LabelOf(tables_[0]); }
+  bool repeats() const { return std::ranges::any_of(tables_, &StagedItems::repeats); }
   bool separated() const { return !separator_.empty(); }
 
   void ReadValues(uint64_t item, ValueVisitor visit) const {
@@ -152,6 +153,7 @@ ClassNumbers IndexedClasses(const GivenLabels& given, const LabelReading& readin
 // Whether a table with a row for each class of a node gives nodes several. Where hardly any has,
 // the repeats are likelier to be mistakes.
 bool HasSeveralClasses(const GivenLabels& given, const ClassNumbers& numbers) {
+  if (!given.repeats()) return false;
   uint64_t labelled = 0;
   uint64_t several = 0;
   const auto count_classes = [&](uint64_t item) {
@@ -261,9 +263,10 @@ bool HoldsDisplayNames(const StagedItems& items, const StagedFeature& label) {
   const uint64_t all = items.table.StatsOf(label).values;
   items.Scan(label, [&](uint64_t /*i*/, const FeatureValue& value) {
     const std::string_view text = TextIn(value);
-    distinct.insert(std::hash<std::string_view>()(text));
-    words += !IsMissingNumber(text) && !ParseQuantity(text, Decimal::kPoint) &&
-             !ParseQuantity(text, Decimal::kComma);
+    if (distinct.insert(std::hash<std::string_view>()(text)).second) {
+      words += !IsMissingNumber(text) && !ParseQuantity(text, Decimal::kPoint) &&
+               !ParseQuantity(text, Decimal::kComma);
+    }
     ++values;
     return 10 * (values - distinct.size()) < all && distinct.size() <= kMaxClasses;
   });

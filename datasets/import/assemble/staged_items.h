@@ -33,6 +33,7 @@ struct StagedItems {
   const StagedTable& table;
   std::string prefix;         // Of its features' names, such as "user:".
   std::vector<TypeId> types;  // As in FeatureInfo.
+  bool repeats = false;       // An item may have several rows.
 
   // These take a number below `count`. Some of those items may have no row in the table.
   uint64_t count = 0;

@@ -33,10 +33,12 @@ int SplitBitsOf(std::string_view word, const ImportOptions& options, bool edges)
     const auto found = std::ranges::find(chosen_words, word);
     return found != chosen_words.end() ? 1 << (found - chosen_words.begin()) : 0;
   }
-  static const std::map<std::string, int, std::less<>> kBits{
+  if (word == "train") return 1;
+  if (word == "val") return 2;
+  if (word == "test") return 4;
+  static const std::map<std::string, int> kBits{
       {"train", 1}, {"training", 1}, {"val", 2},  {"valid", 2},     {"validation", 2}, {"dev", 2},
       {"test", 4},  {"testing", 4},  {"none", 0}, {"unlabeled", 0}, {"unlabelled", 0}, {"", 0}};
-  if (const auto plain = kBits.find(word); plain != kBits.end()) return plain->second;
   if (IsMissing(word)) return 0;
   const auto found = kBits.find(Simplified(word));
   if (found == kBits.end()) {

@@ -207,7 +207,8 @@ class RowConverter {
   // Looks at a few of a column's cells, since that takes longer than to store them.
   void Probe(const Step& step, std::string_view cell, Kept& kept) {
     constexpr uint64_t kCellsForAProbe = 64;
-    if (IsMissingNumber(cell) || kept.cells++ % kCellsForAProbe != 0) return;
+    if (kept.cells % kCellsForAProbe == 0 && IsMissingNumber(cell)) return;
+    if (kept.cells++ % kCellsForAProbe != 0) return;
     ++surprises_.probed[step.column];
     if (KindOf(cell) != ValueKind::kText) ++surprises_.not_text[step.column];
   }

@@ -157,10 +157,13 @@ MatchRows StagedGraph::RowMatching() const {
 // Turns the buffer's keys, which count its own names, into numbers in the table of names.
 void StagedGraph::InternNames(RowBuffer& buffer, bool nodes_have_ids) {
   interned_.clear();
+  const auto hash_at = [&](size_t i) {
+    return buffer.names[std::min(i, buffer.names.size() - 1)].hash;
+  };
   for (size_t i = 0; i < buffer.names.size(); ++i) {
-    if (const size_t ahead = i + kPrefetchDistance; ahead < buffer.names.size()) {
-      names_.Prefetch(buffer.names[ahead].hash);
-    }
+    names_.PrefetchSlot(hash_at(i + kPrefetchDistance));
+    names_.PrefetchOffset(hash_at(i + kPrefetchDistance / 2));
+    names_.PrefetchText(hash_at(i + kPrefetchDistance / 4));
     const RowBuffer::Name name = buffer.names[i];
     interned_.push_back(names_.Intern({&buffer.name_text[name.begin], name.size}, name.hash));
   }

@@ -22,7 +22,7 @@ bool IsOneOf(std::string_view cell, std::initializer_list<std::string_view> word
       words, [&](std::string_view word) { return std::ranges::equal(cell, word, {}, lower); });
 }
 
-std::optional<double> ParsePlain(std::string_view cell, char mark) {
+[[gnu::always_inline]] inline std::optional<double> ParsePlain(std::string_view cell, char mark) {
   double value = 0;
   const char* const end = cell.data() + cell.size();
   const auto [stop, error] = fast_float::from_chars_advanced(
@@ -41,8 +41,8 @@ bool IsGrouped(std::string_view digits, char mark) {
   return true;
 }
 
-std::optional<double> ParseWithMark(std::string_view cell, char mark) {
-  if (const std::optional<double> value = ParsePlain(cell, mark)) return value;
+// With a plus, a typographic minus or marks between thousands. Few cells come here.
+[[gnu::noinline]] std::optional<double> ParseDecorated(std::string_view cell, char mark) {
   if (cell.size() > kLongestNumber) return std::nullopt;
   std::string text = absl::StrReplaceAll(
       std::string(cell), {{"\u2212", "-"}, {"\u00a0", "'"}, {"\u202f", "'"}, {"\u2019", "'"}});
@@ -55,6 +55,11 @@ std::optional<double> ParseWithMark(std::string_view cell, char mark) {
     }
   }
   return ParsePlain(text, mark);
+}
+
+std::optional<double> ParseWithMark(std::string_view cell, char mark) {
+  const std::optional<double> value = ParsePlain(cell, mark);
+  return value ? value : ParseDecorated(cell, mark);
 }
 
 // What stands between quotes of either kind. A backslash and the character after it stay as they
@@ -135,6 +140,12 @@ std::string WithoutUnit(std::string_view cell) {
     }
   }
   return std::string(negative ? "-" : "").append(Trim(cell));
+}
+
+bool ReadPlainFloat(std::string_view cell, Decimal decimal, float& number) {
+  const std::optional<double> value = ParsePlain(cell, decimal == Decimal::kComma ? ',' : '.');
+  number = static_cast<float>(value.value_or(0));
+  return value && std::isfinite(number);
 }
 
 std::optional<double> ParseQuantity(std::string_view cell, Decimal decimal) {

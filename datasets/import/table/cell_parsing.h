@@ -34,6 +34,8 @@ std::optional<int64_t> ParseWholeNumber(std::string_view cell);
 
 // Also infinity and NaN. With kDetect, nothing for "1,234", which could be either.
 std::optional<double> ParseNumber(std::string_view cell, Decimal decimal);
+// A short cut for the usual cell, a finite number with nothing around it. False for any other.
+bool ReadPlainFloat(std::string_view cell, Decimal decimal, float& number);
 // A number as a spreadsheet shows it, perhaps with a currency's sign, or with % for hundredths.
 std::optional<double> ParseQuantity(std::string_view cell, Decimal decimal);
 // The cell without such a sign.

@@ -1,6 +1,7 @@
 #include "datasets/import/table/date_parsing.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/time/civil_time.h>
 #include <absl/time/time.h>
 
 #include <algorithm>
@@ -44,6 +45,28 @@ std::optional<Time> ParseByAny(const std::string& text, const DateFormats& forma
 
 size_t LeadingDigits(std::string_view text) {
   return std::ranges::find_if_not(text, absl::ascii_isdigit) - text.begin();
+}
+
+// A short cut for 2024-01-13 and 2024-01-13T09:30:00Z, which most dates of a large file are like.
+std::optional<Time> ParsePlainIso(std::string_view cell) {
+  constexpr std::string_view kShape = "0000-00-00T00:00:00Z";
+  if (cell.size() != 10 && cell.size() != 19 && cell.size() != 20) return std::nullopt;
+  std::array<int, 7> parts{};
+  for (size_t i = 0, part = 0; i < cell.size(); ++i) {
+    if (kShape[i] == '0' && absl::ascii_isdigit(cell[i])) {
+      parts[part] = 10 * parts[part] + (cell[i] - '0');
+    } else if (cell[i] == kShape[i] || (kShape[i] == 'T' && cell[i] == ' ')) {
+      ++part;
+    } else {
+      return std::nullopt;
+    }
+  }
+  // A civil time carries over what is out of range, as from February 30 into March.
+  const absl::CivilSecond time(parts[0], parts[1], parts[2], parts[3], parts[4], parts[5]);
+  const bool exists = time.month() == parts[1] && time.day() == parts[2] &&
+                      time.hour() == parts[3] && time.minute() == parts[4] &&
+                      time.second() == parts[5];
+  return exists ? std::optional(time - absl::CivilSecond(1970)) : std::nullopt;
 }
 
 std::optional<Time> ParseYearFirst(std::string text) {
@@ -95,6 +118,7 @@ std::optional<Time> ParseDateAs(std::string_view cell, const std::string& format
 }
 
 std::optional<Time> ParseDate(std::string_view cell, DateOrder order) {
+  if (const std::optional<Time> time = ParsePlainIso(cell)) return time;
   if (cell.size() < kShortestDate || cell.size() > kLongestDate) return std::nullopt;
   if (std::ranges::none_of(cell, absl::ascii_isdigit)) return std::nullopt;
   if (cell.ends_with("UTC") || cell.ends_with("GMT")) cell.remove_suffix(3);

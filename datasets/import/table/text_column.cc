@@ -88,6 +88,7 @@ std::string_view TextColumn::AsName(size_t row) {
 
 float TextColumn::AsNumber(size_t row) {
   const std::string_view cell = AsText(row);
+  if (float plain = 0; ReadPlainFloat(cell, decimal_, plain)) return plain;
   const std::optional<double> number = ParseQuantity(cell, decimal_);
   if (number && std::isfinite(static_cast<float>(*number))) return static_cast<float>(*number);
   return UnusualNumber(cell, /*infinite=*/number.has_value());
