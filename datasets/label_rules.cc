@@ -162,7 +162,7 @@ class LabelReader {
     const bool signs = !words && others == std::set<double>{1};
     Drop([&](const std::string& label) {
       const double value = Value(label).value_or(0);
-      return IsPlaceholder(value) && !(signs && value == -1);
+      return IsPlaceholder(value) && (!signs || value != -1);
     });
   }
 

@@ -8,6 +8,7 @@
 #include "cli/gannet/commands.h"
 #include "cli/gannet/folder_flags.h"
 #include "datasets/import/options.h"
+#include "graph_engine/schema.h"
 
 namespace gannet::cli {
 namespace {

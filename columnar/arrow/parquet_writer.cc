@@ -114,7 +114,7 @@ class ArrowParquetWriter final : public ParquetWriter {
     Require(field.type()->id() == Type::type_id, "the column ", Quoted(field.name()), " of ", name_,
             " has values of several types; write JSON Lines");
     buffered_bytes_ += sizeof(float);
-    return static_cast<typename arrow::TypeTraits<Type>::BuilderType&>(*rows_->GetField(column_++));
+    return static_cast<arrow::TypeTraits<Type>::BuilderType&>(*rows_->GetField(column_++));
   }
 
   void Append(int64_t value) { errors_.Check(NextColumn<arrow::Int64Type>().Append(value)); }

@@ -56,7 +56,7 @@ Time TimeIn(TableColumn& column, size_t row, const Field& field, const ImportOpt
   const std::string& format = options.time_format;
   if (format == kSerialFormat && type.numeric()) {
     const double days = ParseNumber(column.AsText(row), field.decimal).value_or(-1);
-    if (!(days >= 0 && days < kLastSerial))
+    if (std::isnan(days) || days < 0 || days >= kLastSerial)
       RefuseCell(column.AsText(row), "is not a spreadsheet's number of a day");
     return std::llround((days - kSerialOf1970) * kSecondsInADay);
   }
