@@ -24,7 +24,7 @@ std::optional<int64_t> SharedEnd(std::span<const int64_t> ends, Scratch& scratch
   const Table<uint8_t> sides(scratch, index.keys().size());
   for (size_t i = 0; i < ends.size(); ++i) {
     uint8_t& side = sides[index.Find(ends[i])];
-    side |= i % 2 + 1;
+    side |= static_cast<uint8_t>(i % 2 + 1);
     if (side == 3) return ends[i];
   }
   return std::nullopt;
