@@ -140,7 +140,7 @@ Blocks SampleBlocks(const Graph& graph, std::span<const NodeId> seeds,
   const EdgeColumns wanted{
       .weights = options.edge_weights, .types = options.edge_types, .times = options.edge_times};
   EdgeColumns fetched = wanted;
-  fetched.positions = !options.edge_features.empty();
+  fetched.positions = options.edge_positions || !options.edge_features.empty();
   internal::HopsReply found = internal::ExpandHops(
       graph, {.seeds = {seeds.begin(), seeds.end()},
               .times = {filter.times.begin(), filter.times.end()},
@@ -165,6 +165,7 @@ Blocks SampleBlocks(const Graph& graph, std::span<const NodeId> seeds,
     block.types = std::move(rows.types);
     block.created = std::move(rows.created);
     block.removed = std::move(rows.removed);
+    if (options.edge_positions) block.positions = std::move(rows.positions);
   }
   std::ranges::reverse(blocks);
   return {.nodes = std::move(found.nodes),

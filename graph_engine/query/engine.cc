@@ -1,6 +1,7 @@
 #include "graph_engine/query/engine.h"
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 #include <utility>
 
@@ -32,9 +33,26 @@ void Routing::Split(int64_t rows, int shards, int64_t grain, std::span<const int
 Engine::Engine(std::shared_ptr<const Manifest> manifest, std::vector<std::unique_ptr<Shard>> shards,
                const Limits& limits, std::unique_ptr<const Remote> remote)
     : manifest_(std::move(manifest)),
-      shards_(std::move(shards)),
+      shards_(std::make_move_iterator(shards.begin()), std::make_move_iterator(shards.end())),
       limits_(limits),
       remote_(std::move(remote)) {}
+
+Engine::Engine(const Engine& base, SplitLists splits)
+    : shards_(base.shards_),
+      limits_(base.limits_),
+      remote_(base.remote_),
+      own_splits_(std::move(splits)) {
+  Manifest manifest = base.manifest();
+  manifest.content = base.content();
+  manifest.info.splits.clear();
+  for (const auto& [name, nodes] : own_splits_) manifest.info.splits[name] = std::ssize(nodes);
+  manifest_ = std::make_shared<Manifest>(std::move(manifest));
+}
+
+const Array<NodeId>* Engine::OwnSplit(std::string_view name) const {
+  const auto found = own_splits_.find(name);
+  return found == own_splits_.end() ? nullptr : &found->second;
+}
 
 Routing Engine::RouteNodes(std::span<const NodeId> nodes, int64_t grain) const {
   const Partitioner partitioner = manifest_->partitioner;

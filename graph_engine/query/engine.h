@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -73,6 +75,9 @@ class Remote {
   virtual CacheStats cache_stats() const = 0;
 };
 
+// The nodes of each split, ascending.
+using SplitLists = std::map<std::string, Array<NodeId>, std::less<>>;
+
 // What a Graph is a handle to: a manifest, a Shard for each shard, and how to spread work on them.
 class Engine : public std::enable_shared_from_this<Engine> {
  public:
@@ -85,6 +90,9 @@ class Engine : public std::enable_shared_from_this<Engine> {
   Engine(std::shared_ptr<const Manifest> manifest, std::vector<std::unique_ptr<Shard>> shards,
          const Limits& limits, std::unique_ptr<const Remote> remote = nullptr);
 
+  // The shards of `base`, with other splits. Its fingerprint stays that of the stored content.
+  Engine(const Engine& base, SplitLists splits);
+
   // On the shard files in `folder`.
   static Graph Local(const std::filesystem::path& folder,
                      const std::shared_ptr<const Manifest>& manifest, int threads);
@@ -95,6 +103,8 @@ class Engine : public std::enable_shared_from_this<Engine> {
   const GraphInfo& info() const { return manifest_->info; }
   const Limits& limits() const { return limits_; }
   const Shard& shard(int number) const { return *shards_[number]; }
+  // Null for a split that the shards list.
+  const Array<NodeId>* OwnSplit(std::string_view name) const;
   const Remote* remote() const { return remote_.get(); }  // Null for local files.
   // From the manifest, or else computed at the first call.
   const ContentSummary& content() const;
@@ -107,9 +117,10 @@ class Engine : public std::enable_shared_from_this<Engine> {
 
  private:
   std::shared_ptr<const Manifest> manifest_;
-  std::vector<std::unique_ptr<Shard>> shards_;
+  std::vector<std::shared_ptr<const Shard>> shards_;
   Limits limits_;
-  std::unique_ptr<const Remote> remote_;
+  std::shared_ptr<const Remote> remote_;
+  SplitLists own_splits_;
   mutable std::mutex content_mutex_;
   mutable std::optional<ContentSummary> content_;
 };

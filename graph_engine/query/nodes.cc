@@ -100,19 +100,22 @@ Array<NodeId> Graph::Nodes(std::string_view split) const {
 
 Array<NodeId> Graph::NodesAt(std::string_view split, std::span<const int64_t> positions) const {
   const internal::Listing listing = internal::FindListing(info(), split);
+  for (const int64_t position : positions) {
+    internal::Require(position >= 0 && position < listing.size, "split \"", split, "\" has ",
+                      listing.size, " nodes, and none at position ", position);
+  }
+  Array<NodeId> nodes(positions.size());
+  if (const Array<NodeId>* own = engine_->OwnSplit(split)) {
+    for (size_t i = 0; i < nodes.size(); ++i) nodes[i] = (*own)[positions[i]];
+    return nodes;
+  }
   const int shards = info().shards;
   const internal::Routing routing(
-      std::ssize(positions), shards, engine_->limits().grain, [&](int64_t row) {
-        return static_cast<int>(static_cast<uint64_t>(positions[row]) % shards);
-      });
-  Array<NodeId> nodes(positions.size());
+      std::ssize(positions), shards, engine_->limits().grain,
+      [&](int64_t row) { return static_cast<int>(positions[row] % shards); });
   engine_->Run(routing, [&](int64_t, const Part& part, const Shard& shard) {
     internal::ListRequest request{listing.number, part.Take(positions)};
-    for (int64_t& entry : request.entries) {
-      internal::Require(entry >= 0 && entry < listing.size, "split \"", split, "\" has ",
-                        listing.size, " nodes, and none at position ", entry);
-      entry /= shards;
-    }
+    for (int64_t& entry : request.entries) entry /= shards;
     part.Put(shard.List(request).nodes, nodes);
   });
   return nodes;

@@ -21,6 +21,7 @@ struct BlockOptions {
   bool degrees = false;
   PageRankOptions page_rank;
   bool edge_times = false;  // When each edge was created and removed.
+  bool edge_positions = false;
 };
 
 // The edges of one layer. Its rows are the first `num_rows` vertices, and they gather from the
@@ -38,6 +39,7 @@ struct Block {
   // Which of the weights, types and times were asked for. A block without edges has no other way
   // to tell.
   EdgeColumns edge_columns;
+  Array<int64_t> positions;  // If asked for. With the row's node, each edge's EdgeId.
 
   int64_t num_edges() const { return offsets.back(); }
 };

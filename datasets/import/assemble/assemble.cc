@@ -93,7 +93,6 @@ class GraphAssembler {
       summary_.Note("no node has a label; to train on this graph, ",
                     LabelAdvice(graph_.conventions()));
     }
-    if (FindSource(parts.node_features, "features") == nullptr) summary_.trainable = false;
     context_.Progress("writing " + Counted(options_.build.shards, "shard"));
     DescribeEdgeSplits(WriteGraph(scratch, std::move(parts), folder, options_.build.force),
                        summary_);

@@ -159,8 +159,7 @@ std::map<std::string, Spool> SplitsOf(const StagedGraph& graph, const JoinedNode
     sizes.push_back(Text(kSplitNames[split], " ", lists[split]->View<Rank>().size()));
   }
   context.summary.Say("splits", Join(sizes), " (", origin, ")");
-  context.summary.trainable =
-      labels != nullptr && !labels->info.classes.empty() && lists[0]->size() > 0;
+  context.summary.trainable = labels != nullptr && lists[0]->size() > 0;
   if (shared > 0) {
     context.summary.Note(
         Counted(shared, "node is", "nodes are"),

@@ -105,7 +105,13 @@ class FeatureGatherer {
            "COLUMN");
     }
     labels_ = LabelsOf(labelled_, context_);
-    if (labels_) labels_->info.types = TypesOf(labelled_);
+    if (!labels_) return;
+    FeatureInfo& label = labels_->info;
+    label.types = TypesOf(labelled_);
+    // So that the label is also known by the name that the user gave it.
+    if (label.width == 1 && !label_name_.empty() && label_name_ != label.name) {
+      label.columns = {{label_name_}};
+    }
   }
 
   void Add(const StagedItems& items, const StagedFeature& feature, const InputFinisher& finish) {
