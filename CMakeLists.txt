@@ -23,7 +23,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 include(cmake/arrow.cmake)
 
-foreach(folder base graph_engine columnar datasets protocol server client)
+foreach(folder base graph_engine columnar datasets encoders protocol server client)
   add_subdirectory(${folder})
 endforeach()
 if(GANNET_NN)

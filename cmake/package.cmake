@@ -32,7 +32,7 @@ endfunction()
 # A process has one pool of buffers and threads, which the graph and the layers share.
 gannet_public_library(core OF base)
 gannet_public_library(graph
-  OF graph_engine columnar datasets proto protocol handlers server client PUBLIC gannet_core)
+  OF graph_engine columnar datasets encoders proto protocol handlers server client PUBLIC gannet_core)
 install(TARGETS gannet RUNTIME DESTINATION bin)
 if(GANNET_NN)
   gannet_public_library(layers OF cpu_kernels ops models PUBLIC gannet_core gannet_libtorch)

@@ -10,7 +10,7 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patte
 
 gannet_library(training
   SOURCES ${sources}
-  PUBLIC gannet_models gannet_client
+  PUBLIC gannet_models gannet_client gannet_encoders
   PRIVATE absl::strings Eigen3::Eigen gannet_columnar gannet_tensorboard)
 target_include_directories(gannet_training SYSTEM PRIVATE ${GANNET_GLOO_INCLUDE})
 target_compile_definitions(gannet_training PRIVATE USE_C10D_GLOO)

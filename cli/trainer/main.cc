@@ -111,8 +111,9 @@ void AddPredict(CLI::App& app, TrainFlags& flags) {
   AddRun(predict, flags);
   AddCommon(predict, flags);
   PredictionFiles& files = flags.files;
-  AddFile(predict, "-o,--output", files.predictions,
-          "The file for each node's class and probabilities, or - for standard output")
+  AddFile(
+      predict, "-o,--output", files.predictions,
+      "The file for each node's class and probabilities or its number, or - for standard output")
       ->required();
   AddFile(predict, "--embeddings", files.embeddings, "A file for the last layer's inputs");
   AddFile(predict, "--attention", files.attention, "A file for each edge's attention weights");

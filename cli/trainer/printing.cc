@@ -34,13 +34,21 @@ void PrintScore(const std::string& split, const std::optional<Score>& score,
   std::cout << " (" << score->count << " nodes)\n";
 }
 
-std::string DescribeModel(const TrainConfig& config) {
-  return Text(
-      config.layers(), "-layer ", config.model, ", ",
-      config.HasAttention() ? Text(config.heads, " heads of ") : "width ", config.hidden,
-      config.layer_norm ? ", layer norm" : "", config.residual ? ", residuals" : "",
-      config.UsesEdgeFeatures() ? Text(", ", config.edge_features.width, " edge features") : "",
-      ", dropout ", config.dropout);
+// Each on the last of its splits, which is "test" if there is one.
+void PrintBaselines(const std::vector<Baseline>& baselines, const MetricSet& metrics) {
+  for (const Baseline& baseline : baselines) {
+    const std::string split = baseline.scores.contains("test") ? "test" : "val";
+    if (!baseline.scores.contains(split)) continue;
+    PrintScore(Text(baseline.title, ", on ", split, ":"), baseline.scores.at(split), metrics);
+  }
+}
+
+std::string DescribeSplits(const GraphInfo& info, const std::string& rule) {
+  std::vector<std::string> sizes;
+  for (const char* split : {"train", "val", "test"}) {
+    if (info.splits.contains(split)) sizes.push_back(Text(info.splits.at(split), " ", split));
+  }
+  return Text("split ", rule == "time" ? "by time: " : "at random: ", internal::Join(sizes));
 }
 
 std::string DescribeWorkers(const TrainFlags& flags, const Workers& workers) {
@@ -60,23 +68,22 @@ std::string DescribeWorkers(const TrainFlags& flags, const Workers& workers) {
 void Announce(const TrainFlags& flags, const TrainConfig& config, const Graph& graph,
               const Workers& workers) {
   const GraphInfo& info = graph.info();
-  LogLine(Text(info.nodes, " nodes, ", info.edges, " edges, ", config.features.width, " features, ",
+  LogLine(Text(info.nodes, " nodes, ", info.edges, " edges, ",
+               config.IsAuto() ? "" : Text(config.features.width, " features, "),
                config.task->Describe()));
+  if (!config.split_by.empty()) LogLine(DescribeSplits(info, config.split_by));
   LogLine(Text(
       "recipe ", config.recipe, ", seed ", config.seed, ": ", DescribeModel(config), "; ",
       config.batch_size > 0 ? Text("batches of ", config.batch_size) : "one batch", ", ",
       config.Sampled() ? "fanouts " + internal::Join(config.fanouts) : "whole neighbourhoods"));
   LogLine(Text("Adam at ", config.learning_rate, " with weight decay ", config.weight_decay,
                "; up to ", config.epochs, " epochs",
-               config.patience > 0 ? Text(", patience ", config.patience) : ""));
+               config.patience > 0 ? Text(", patience ", config.patience) : "",
+               config.averaging > 0 ? "; the weights are averaged over the last steps" : ""));
   if (config.TrainsOnAllNodes()) {
     LogLine("it trains on every label, so it gives only training figures");
   }
-  if (!config.UsesEdgeFeatures() &&
-      std::ranges::count(info.edge_features, "features", &FeatureInfo::name) > 0) {
-    LogLine("the graph's edge features are not used");
-  }
-  for (const std::string& note : internal::NotesOnInputs(info, config)) LogLine(note);
+  for (const std::string& note : internal::NotesOnInputs(graph, config)) LogLine(note);
   LogLine(DescribeWorkers(flags, workers));
 }
 
@@ -95,6 +102,7 @@ void PrintResult(const TrainFlags& flags, const FitResult& result, const MetricS
                flags.run.empty() ? " were not saved (-o RUN does that)"
                                  : " are in " + flags.run + ", with report.html"));
   if (!flags.json) {
+    PrintBaselines(result.baselines, metrics);
     PrintScore("train", result.train, metrics);
     PrintScore("val", result.validation, metrics);
     PrintScore("test", result.test, metrics);
@@ -104,6 +112,11 @@ void PrintResult(const TrainFlags& flags, const FitResult& result, const MetricS
   AddScore(json, "test_", result.test);
   AddScore(json, "val_", result.validation);
   AddScore(json, "train_", result.train);
+  for (const Baseline& baseline : result.baselines) {
+    for (const auto& [split, score] : baseline.scores) {
+      AddScore(json, Text(baseline.name, "_", split, "_"), score);
+    }
+  }
   json["epochs"] = progress.epochs.size();
   json["best_epoch"] = best;
   json["steps"] = progress.step;

@@ -25,13 +25,18 @@ std::string HelpOf(const internal::Setting& setting) {
   std::vector<std::string> values;
   std::vector<std::string> by_recipe;
   for (const std::string& recipe : internal::RecipeNames()) {
+    if (recipe == internal::kAutoRecipe) continue;
     internal::TrainConfig config = internal::InitialConfig();
     internal::ApplyRecipe(recipe, config);
     values.push_back(AsTyped(internal::SettingValues(config).at(setting.key)));
     by_recipe.push_back(Text(recipe, " ", values.back()));
   }
   const bool all_equal = std::ranges::count(values, values[0]) == std::ssize(values);
-  return Text(help, " (default: ", all_equal ? values[0] : internal::Join(by_recipe, "; "), ")");
+  const bool fixed =
+      setting.key == std::string_view("model") || setting.key == std::string_view("seed");
+  if (fixed) return Text(help, " (default: ", values[0], ")");
+  return Text(help, " (default: chosen by auto; ",
+              all_equal ? "otherwise " + values[0] : internal::Join(by_recipe, "; "), ")");
 }
 
 // Adds one setting's flag, whatever its kind.
@@ -50,7 +55,8 @@ struct FlagAdder {
   void operator()(const internal::NumberSetting&) const { Option<double>(); }
 
   void operator()(const internal::WordSetting& kind) const {
-    Option<std::string>()->check(CLI::IsMember(kind.choices));
+    CLI::Option* option = Option<std::string>();
+    if (!kind.choices.empty()) option->check(CLI::IsMember(kind.choices));
   }
 
   void operator()(const internal::SwitchSetting&) const { Switch(); }

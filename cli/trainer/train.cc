@@ -50,10 +50,11 @@ void TrainAsWorker(const TrainFlags& flags, const GraphArgument& argument) {
   StartUp start_up;
   const Workers workers = JoinWorkers(flags);
   start_up.EndStage("meeting");
-  const Graph graph = OpenGraph(argument, workers);
-  internal::RequireSameGraph(workers, graph);
-  const TrainConfig config =
-      internal::Configure(flags.settings, flags.resume ? flags.run : "", graph, workers);
+  const Graph stored = OpenGraph(argument, workers);
+  internal::RequireSameGraph(workers, stored);
+  const auto [graph, config] =
+      internal::Configure(flags.settings, flags.resume ? flags.run : "", stored, workers,
+                          workers.rank() == 0 ? LogLine : Log());
   start_up.EndStage("graph");
   if (workers.rank() == 0) Announce(flags, config, graph, workers);
   const FitResult result = TrainWithProgress(flags, graph, config, workers, start_up);

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "gannet/adam.h"
 #include "gannet/loader.h"
@@ -48,6 +49,17 @@ struct FitOptions {
   // Gives the final scores, named "train", "val" and "test", in place of a pass over the splits'
   // batches. Every worker calls it once the model has its final weights.
   std::function<std::map<std::string, Score>()> final_scores;
+  // Gives what the report sets the final scores beside. Every worker calls it after those.
+  std::function<std::vector<Baseline>()> baselines;
+  // Called with each epoch's validation score before the epoch's weights may be kept. So it can
+  // store what it chooses there, such as a threshold, in a buffer of the model.
+  std::function<void(const Score& validation)> on_validation;
+  // Above 0, the weights that are validated and kept are a moving average of the trained ones, of
+  // which each step keeps this share. That smooths out the noise of the last steps.
+  double averaging = 0;
+  // Above 0, the patience starts again only when the validation loss or the deciding metric beats
+  // its best by this much, and not when one equals it.
+  double least_gain = 0;
 };
 
 struct FitResult {
@@ -57,6 +69,7 @@ struct FitResult {
   Score train;
   std::optional<Score> validation;
   std::optional<Score> test;
+  std::vector<Baseline> baselines;
 };
 
 namespace internal {

@@ -2,10 +2,15 @@
 
 #include <cstdint>
 
-// The settings of the built-in model in gannet/gnn.h. This header needs no LibTorch.
+// The settings of the built-in models in gannet/gnn.h and gannet/residual_gnn.h. This header needs
+// no LibTorch.
 namespace gannet {
 
 enum class LayerKind : uint8_t { kGat, kGatV2, kGcn, kSage };
+
+constexpr bool HasAttention(LayerKind kind) {
+  return kind == LayerKind::kGat || kind == LayerKind::kGatV2;
+}
 
 struct DropoutRates {
   double input = 0;
@@ -29,7 +34,7 @@ struct GnnOptions {
   // It changes only the rounding.
   bool sampled = false;
 
-  bool HasAttention() const { return kind == LayerKind::kGat || kind == LayerKind::kGatV2; }
+  bool HasAttention() const { return gannet::HasAttention(kind); }
   int64_t OutputWidth(int64_t layer) const {
     return layer + 1 == layers ? classes : hidden * (HasAttention() ? heads : 1);
   }
@@ -37,5 +42,25 @@ struct GnnOptions {
 
 // Whether the model's batches must have the nodes' degrees: see GATQueryOptions::degrees.
 inline bool NeedsDegrees(const GnnOptions& options) { return options.kind == LayerKind::kGcn; }
+
+struct ResidualGnnOptions {
+  LayerKind kind = LayerKind::kGat;  // Of the layers that gather.
+  int64_t in_features = 0;
+  int64_t narrow_features = 0;  // The first so many inputs are never dropped.
+  int64_t outputs = 0;
+  int64_t layers = 3;
+  int64_t hidden = 16;  // Of each head, with attention.
+  int64_t heads = 4;    // Unused without attention.
+  int64_t edge_features = 0;
+  double typical_degree = 10;  // At which what a node gathers is not scaled.
+  bool layer_norm = true;
+  bool residual = true;
+  double dropout = 0;  // Within each small network.
+  double input_dropout = 0;
+  bool sampled = false;  // As in GnnOptions.
+
+  bool HasAttention() const { return gannet::HasAttention(kind); }
+  int64_t Width() const { return hidden * (HasAttention() ? heads : 1); }
+};
 
 }  // namespace gannet

@@ -54,7 +54,8 @@ struct MetricSet {
   std::function<void(Totals totals, Score& score)> summarize;
 };
 
-// Accuracy, F1 and ROC AUC, for logits and labels in either of ClassLoss's forms.
-MetricSet ClassMetrics();
+// Accuracy, F1, ROC AUC and average precision, for logits and labels in either of ClassLoss's
+// forms. The answer is yes, or the second of two classes, where its log odds exceed `cut`.
+MetricSet ClassMetrics(double cut = 0);
 
 }  // namespace gannet

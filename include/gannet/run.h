@@ -48,6 +48,13 @@ struct Progress {
   int64_t kept_epoch = 0;     // Of the last Run::KeepWeights; 0 for none.
 };
 
+// A simpler way to answer, to set a model's scores beside.
+struct Baseline {
+  std::string name;                     // In JSON: "no_edges".
+  std::string title;                    // Within a sentence: "the model without edges".
+  std::map<std::string, Score> scores;  // By split.
+};
+
 // What to do when the folder holds a run. With kResume, an empty folder starts a new one.
 enum class ExistingRun : uint8_t { kRefuse, kResume, kReplace };
 
@@ -97,7 +104,8 @@ class Run {
   // optimiser that are not finite are an error, and leave the last checkpoint as it is.
   void Save();
   // Writes the model's weights, and the report with these scores, named by their splits.
-  void Finish(const std::map<std::string, Score>& scores = {});
+  void Finish(const std::map<std::string, Score>& scores = {},
+              const std::vector<Baseline>& baselines = {});
 
  private:
   struct State;

@@ -15,6 +15,11 @@ struct ClassCounts {
   int64_t wrong = 0;   // Other examples that were given it.
 };
 
+struct PrecisionAndRecall {
+  double precision = 0;
+  double recall = 0;
+};
+
 // Counts by a pair of numbers, such as a true and a predicted class.
 using CountTable = std::map<std::pair<int64_t, int64_t>, int64_t>;
 
@@ -30,6 +35,13 @@ struct Score {
   // Counts by true and predicted class, without the zeros. Empty for several labels a row.
   CountTable confusion;
   std::map<std::string, double> others;  // The metrics without a field, such as "micro_f1".
+
+  // For two classes, or for a yes or no to each class. The curve and "average_precision" are those
+  // of `sought_class`, or of all answers together if that is absent.
+  std::vector<PrecisionAndRecall> curve;
+  std::optional<int64_t> sought_class;
+  // If one answer is rare: the cut, as Classification takes it, with the best macro F1 here.
+  std::optional<double> best_cut;
 
   // Any metric, or "loss", by its name.
   std::optional<double> Get(const std::string& name) const;

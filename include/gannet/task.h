@@ -49,7 +49,13 @@ class Task {
 };
 
 // One class for each node or, if the label is wider than 1, a yes or no to each class. In another
-// graph it matches the classes by name.
-std::shared_ptr<const Task> Classification(const FeatureInfo& label);
+// graph it matches the classes by name. The answer is yes, or the second of two classes, where its
+// log odds exceed `cut`: see Score::best_cut.
+std::shared_ptr<const Task> Classification(const FeatureInfo& label, double cut = 0);
+
+// A number for each node, from the feature or the column with the target's name. The model learns
+// (number - offset) * factor, by the target's first column offset and factor if it has them.
+// Metrics and predictions are in the number's own unit.
+std::shared_ptr<const Task> Regression(const FeatureInfo& target);
 
 }  // namespace gannet

@@ -51,6 +51,9 @@ class Workers {
   // and makes malloc keep freed memory, since every step needs as much again.
   static Workers Join(const WorkerOptions& options = {});
 
+  // This process alone, on its device.
+  Workers Alone() const;
+
   int rank() const;
   int size() const;
   c10::Device device() const;

@@ -1,8 +1,8 @@
 gannet_test(graph_tests
   SOURCES
-    builder_test.cc cli_test.cc fingerprint_test.cc folder_test.cc gat_query_test.cc model_test.cc
-    sampling_test.cc store_test.cc typed_query_test.cc
-  LIBRARIES gannet_protocol)
+    builder_test.cc cli_test.cc encoders_test.cc fingerprint_test.cc folder_test.cc
+    gat_query_test.cc model_test.cc sampling_test.cc store_test.cc typed_query_test.cc
+  LIBRARIES gannet_encoders gannet_protocol)
 
 # In a conda environment, this kind of build is loaded in place of the system's.
 add_library(plain_xxhash SHARED plain_xxhash.cc)

@@ -2,6 +2,7 @@
 
 #include "gannet/datasets.h"
 #include "gannet/gnn.h"
+#include "gannet/residual_gnn.h"
 #include "tests/nn/reference.h"
 #include "tests/support/helpers.h"
 
@@ -346,6 +347,74 @@ TEST(Gnn, ASplitBatchTakesTheSameStepWithSamplingAndDropout) {
       // A BLAS library rounds by the size of the batch.
       EXPECT_TRUE(RunsCudaKernels() || parts[0].equal(whole[0]));
     }
+  }
+}
+
+// Against the formulas of docs/layers.md, with one block of SageConv.
+TEST(ResidualGnn, MatchesItsFormulas) {
+  at::manual_seed(3);
+  ResidualGnn model(ResidualGnnOptions{
+      .kind = LayerKind::kSage, .in_features = 6, .outputs = 3, .layers = 1, .hidden = 8});
+  for (const at::Tensor& parameter : model->parameters()) parameter.detach().normal_(0, 0.4);
+  const Graph graph = Generated();
+  const GATQuery query(graph, {.hops = 1, .degrees = true, .pad = false});
+  const Ids seeds{4, 9, 100};
+  const TensorBatch batch = ToTensors(query(seeds));
+  const auto weight = [&](const std::string& name) {
+    return model->named_parameters()[name].to(at::kDouble);
+  };
+  const auto project = [&](const std::string& part, const at::Tensor& x) {
+    return x.mm(weight(part + ".weight")) + weight(part + ".bias");
+  };
+  const Adjacency& edges = batch.adjacencies[0];
+  const at::Tensor inputs = std::get<at::Tensor>(batch.features).to(at::kDouble);
+  const at::Tensor x = project("stem.output", project("stem", inputs).relu());
+  const at::Tensor z = at::layer_norm(x, {8});
+  const at::Tensor own = z.slice(0, 0, 3);
+  const at::Tensor gathered =
+      own.mm(weight("conv1.weight_self")) + weight("conv1.bias") +
+      PlainReduce(edges, AtColumns(edges, z), Reduce::kMean).mm(weight("conv1.weight_neighbor"));
+  const at::Tensor counts = (1 + batch.degrees.slice(0, 0, 3).to(at::kDouble).unsqueeze(1)) / 11;
+  const at::Tensor both = at::cat({own, gathered * counts.pow(weight("mix1.degree_powers"))}, 1);
+  const at::Tensor y =
+      x.slice(0, 0, 3) + project("mix1.output", project("mix1.hidden", both).relu());
+  const Tensors truth = Gradients(*model, project("head", at::layer_norm(y, {8})));
+  model->zero_grad();
+  model->to(TestDevice());
+  const Tensors got = Gradients(*model, model(ToTensors(query(seeds), TestDevice())));
+  for (size_t i = 0; i < truth.size(); ++i) EXPECT_LT(Distance(got[i], truth[i]), 1e-4) << i;
+}
+
+TEST(ResidualGnn, ASplitBatchOfDenseOrSparseInputsTakesTheSameStep) {
+  const Graph graph = Generated();
+  for (const LayerKind kind : kKinds) {
+    at::manual_seed(1);
+    ResidualGnn model(ResidualGnnOptions{.kind = kind,
+                                         .in_features = 6,
+                                         .narrow_features = 2,
+                                         .outputs = 3,
+                                         .layers = 2,
+                                         .hidden = 4,
+                                         .heads = 2,
+                                         .edge_features = 1,
+                                         .dropout = 0.3,
+                                         .input_dropout = 0.3});
+    model->to(TestDevice());
+    const auto step = [&](const Ids& seeds, FeatureForm form) {
+      TensorBatch batch =
+          Query(graph, {.fanouts = {3, 2}, .feature_form = form, .pad = false}, seeds);
+      for (const Adjacency& edges : batch.adjacencies) {
+        const at::Tensor targets = batch.nodes.index_select(0, edges.columns());
+        batch.edge_features.push_back(targets.unsqueeze(1).to(at::kFloat) / 100);
+      }
+      return Gradients(*model, model(batch));
+    };
+    const Tensors first = step({1, 2, 3}, FeatureForm::kSparse);
+    const Tensors rest = step({40, 50}, FeatureForm::kDense);
+    const Tensors whole = step({1, 2, 3, 40, 50}, FeatureForm::kDense);
+    EXPECT_LT(Distance(at::cat({first[0], rest[0]}), whole[0]), 1e-4);
+    for (size_t i = 1; i < whole.size(); ++i)
+      EXPECT_LT(Distance(first[i] + rest[i], whole[i]), 1e-4);
   }
 }
 

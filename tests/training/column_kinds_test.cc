@@ -1,4 +1,4 @@
-// Training on a graph with gaps, and with more than the built-in models can use.
+// Training on a graph with gaps, and with more than a plain recipe can use.
 
 #include <limits>
 
@@ -12,7 +12,6 @@ struct Survey {
   FeatureInfo features{.name = "features", .width = 2, .columns = {{"a"}, {"b"}}, .missing = true};
   FeatureInfo label{.name = "label", .dtype = DType::kInt32, .classes = {"no", "yes"}};
   float gap = std::numeric_limits<float>::quiet_NaN();
-  bool labels_on_edges = false;
 
   Survey Scaled() const {
     Survey scaled = *this;
@@ -30,7 +29,7 @@ struct Survey {
                            .columns = {{"plan", 1, ColumnKind::kCategory}}},
                           {.name = "email", .kind = FeatureKind::kString, .withheld = true}},
         .edge_features = {{.name = "features", .missing = features.missing}}};
-    (labels_on_edges ? options.edge_features : options.node_features).push_back(label);
+    options.node_features.push_back(label);
     return options;
   }
 
@@ -46,7 +45,7 @@ struct Survey {
       if (node % 3 == 0) row[1] = gap;
       const std::array answer{node % 2};
       std::vector values{FeatureValue::Numbers(0, row)};
-      if (!labels_on_edges) values.push_back(FeatureValue::Numbers(3, answer));
+      values.push_back(FeatureValue::Numbers(3, answer));
       builder.AddNode({.id = node, .features = values});
       const std::array cost{node % 4 == 0 ? gap : 1.0F};
       builder.AddEdge({.source = node,
@@ -59,7 +58,8 @@ struct Survey {
   }
 };
 
-TEST(MissingNumbers, AreZerosInTrainingAndInPredictions) {
+TEST(MissingNumbers, AreZerosForAPlainRecipe) {
+  const Arguments small{"--recipe", "small"};
   for (const FeatureKind kind : {FeatureKind::kDense, FeatureKind::kSparse}) {
     Survey survey;
     survey.features.kind = kind;
@@ -67,39 +67,33 @@ TEST(MissingNumbers, AreZerosInTrainingAndInPredictions) {
     survey.gap = 0;
     survey.features.missing = false;
     const fs::path zeros = survey.Store();
-    const fs::path run = Trained(gaps);
-    EXPECT_TRUE(SamePredictions(Predicted(run, gaps), Predicted(Trained(zeros), zeros)));
+    const fs::path run = Trained(gaps, small);
+    EXPECT_TRUE(SamePredictions(Predicted(run, gaps), Predicted(Trained(zeros, small), zeros)));
     EXPECT_EQ(Result({"eval", run, gaps})["loss"], Result({"eval", run, zeros})["loss"]);
   }
 }
 
-TEST(MissingNumbers, AreZerosInTheScalingOfTheModel) {
+TEST(MissingNumbers, AreFilledInTheScalingOfTheModel) {
   const fs::path scaled = Survey().Scaled().Store();
-  const fs::path run = Trained(scaled);
-  EXPECT_TRUE(SamePredictions(Predicted(run, Survey().Store()), Predicted(run, scaled)));
+  for (const char* recipe : {"small", "auto"}) {
+    const fs::path run = Trained(scaled, {"--recipe", recipe});
+    EXPECT_TRUE(SamePredictions(Predicted(run, Survey().Store()), Predicted(run, scaled)));
+  }
 }
 
 TEST(ColumnKinds, TrainingSaysWhatItFillsAndWhatItLeavesOut) {
-  const std::string output = Gannet({"train", Survey().Store(), "--epochs", "1"}).output;
+  const std::string output =
+      Gannet({"train", Survey().Store(), "--recipe", "small", "--epochs", "1"}).output;
   EXPECT_THAT(output, HasSubstr("missing numbers in the features are read as 0\n"));
   EXPECT_THAT(output, HasSubstr("missing numbers in the edge features are read as 0\n"));
   EXPECT_THAT(output, HasSubstr("leaves out these columns of the nodes: plan (category)\n"));
 }
 
-TEST(ColumnKinds, WhatNoBuiltInModelFitsIsRefused) {
+TEST(ColumnKinds, APlainRecipeRefusesTypesWithColumnsOfTheirOwn) {
   Survey typed;
   typed.features.name = "user:features";
   typed.features.types = {0};
-  const std::vector<std::pair<std::string, Survey>> cases{
-      {"features of their own (user:features)", typed},
-      {"label is a number", {.label = {.name = "label", .dtype = DType::kFloat64}}},
-      {"only this graph's edges have labels", {.labels_on_edges = true}}};
-  const fs::path run = Trained(Survey().Store());
-  for (const auto& [text, survey] : cases) {
-    const fs::path graph = survey.Store();
-    EXPECT_TRUE(Refuses(1, text, {"train", graph}));
-    EXPECT_TRUE(Refuses(1, text, {"eval", run, graph}));
-  }
+  EXPECT_TRUE(Refuses(1, "use the recipe auto", {"train", typed.Store(), "--recipe", "small"}));
 }
 
 }  // namespace

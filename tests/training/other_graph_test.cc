@@ -196,8 +196,11 @@ TEST(OtherGraph, AsManyHopsAsLayersGiveTheScoresOfTheWholeGraph) {
     return Imported({"--edges", CsvFile(edges), "--nodes", CsvFile(nodes), "--undirected"});
   };
   const fs::path whole = path(40);
-  for (const auto& [model, hops] : {std::pair{"gat", 2}, {"sage", 2}, {"gcn", 3}}) {
-    const fs::path run = Trained(whole, {"--model", model});
+  for (const auto& [recipe, model, hops] : {std::tuple{"small", "gat", 2},
+                                            {"small", "sage", 2},
+                                            {"small", "gcn", 3},
+                                            {"auto", "gat", 3}}) {
+    const fs::path run = Trained(whole, {"--recipe", recipe, "--model", model, "--layers", "2"});
     const auto share = [&](const fs::path& graph) -> double {
       return JsonLines(Predicted(run, graph)).at(0)["probabilities"]["c0"];
     };

@@ -72,7 +72,7 @@ TEST(Predict, LayerByLayerGivesTheLossOfEvalForEveryModel) {
 
 TEST(Predict, WritesEmbeddingsAndAttentionForEachEdge) {
   const fs::path graph = Village{}.Store();
-  const fs::path run = Trained(graph, {"--heads", "2", "--hidden", "3"});
+  const fs::path run = Trained(graph, {"--recipe", "small", "--heads", "2", "--hidden", "3"});
   const fs::path embeddings = NewPath().concat(".csv");
   const fs::path attention = NewPath().concat(".jsonl");
   Predicted(run, graph, {"--embeddings", embeddings, "--attention", attention});
@@ -214,7 +214,7 @@ Arguments HeldPrediction(const fs::path& output) {
 TEST(Predict, DoesNotReplaceAFileThatCameMeanwhile) {
   const fs::path output = NewPath() / "out.csv";
   Process slow(HeldPrediction(output), {.merge_errors = true});
-  AwaitLine(slow, "layer 1 of 2");
+  AwaitLine(slow, "layer 1 of ");
   Write(output, "the other's");
   const auto result = slow.Finish(kPatience);
   EXPECT_EQ(result.status, 1);
@@ -226,7 +226,7 @@ TEST(Predict, LeavesNothingForGoodWhenItIsKilled) {
   const fs::path output = NewPath() / "out.csv";
   const Arguments command = HeldPrediction(output);
   Process killed(command, {.merge_errors = true});
-  AwaitLine(killed, "layer 1 of 2");
+  AwaitLine(killed, "layer 1 of ");
   killed.Signal(SIGKILL);
   killed.Finish(kPatience);
   EXPECT_EQ(Process(command, {.merge_errors = true}).Finish(kPatience).status, 0);

@@ -95,7 +95,7 @@ fs::path Imported(const Arguments& arguments) {
 
 fs::path Trained(const fs::path& graph, const Arguments& flags) {
   fs::path run = NewPath();
-  Result(Arguments{"train", graph, "-o", run, "--epochs", "30"} + flags);
+  Result(Arguments{"train", graph, "-o", run, "--epochs", "30", "--no-baselines"} + flags);
   return run;
 }
 
@@ -128,6 +128,28 @@ fs::path CsvFile(const std::string& text) {
   fs::path file = NewPath().concat(".csv");
   Write(file, text);
   return file;
+}
+
+fs::path CsvFile(const std::string& header, int count,
+                 const std::function<std::string(int)>& line) {
+  std::string text = header + '\n';
+  for (int row = 0; row < count; ++row) {
+    const std::string cells = line(row);
+    if (!cells.empty()) text += cells + '\n';
+  }
+  return CsvFile(text);
+}
+
+double Draw(int row, int column) { return internal::Stream(0).Fork(row).Uniform(column); }
+
+int DrawBelow(int bound, int row, int column) {
+  return static_cast<int>(Draw(row, column) * bound);
+}
+
+std::vector<double> Losses(const fs::path& run) {
+  std::vector<double> losses;
+  for (const Json& line : JsonLines(run / "metrics.jsonl")) losses.push_back(line["loss"]);
+  return losses;
 }
 
 fs::path Generated(int64_t features) {

@@ -36,6 +36,14 @@ testing::AssertionResult SamePredictions(const fs::path& got, const fs::path& ex
 // A file in tests/data/cases.
 inline fs::path Case(const std::string& path) { return GANNET_TEST_DATA "/cases/" + path; }
 fs::path CsvFile(const std::string& text);
+// With this header, and then line(0) to line(count - 1). An empty line is left out.
+fs::path CsvFile(const std::string& header, int count, const std::function<std::string(int)>& line);
+// Between 0 and 1, and always the same for a row and a column.
+double Draw(int row, int column = 0);
+// A whole number below `bound`, likewise.
+int DrawBelow(int bound, int row, int column = 0);
+// The training loss of each epoch.
+std::vector<double> Losses(const fs::path& run);
 
 // 1,200 nodes in 3 classes, of which about half train.
 fs::path Generated(int64_t features = 40);

@@ -23,8 +23,9 @@ struct OfflineCora {
 
 TEST(Train, TheHelpDescribesEveryFlagAndShowsExamples) {
   for (const char* command : {"train", "eval", "predict", "doctor"}) ExpectCompleteHelp({command});
-  EXPECT_THAT(Gannet({"train", "--help"}).output,
-              HasSubstr("(default: paper 0.6; tutorial 0.0; small 0.1; large 0.0)"));
+  EXPECT_THAT(
+      Gannet({"train", "--help"}).output,
+      HasSubstr("(default: chosen by auto; paper 0.6; tutorial 0.0; small 0.1; large 0.0)"));
 }
 
 TEST(Train, SampledBatchesLearnTheSameWeightsOnAnySharding) {
@@ -103,7 +104,7 @@ TEST(Train, EachMistakeGivesOneMessage) {
   EXPECT_TRUE(
       Refuses(2, "one number for each", {"train", graph, "--layers", "3", "--fanouts", "2"}));
   EXPECT_TRUE(Refuses(2, "--resume needs -o", {"train", graph, "--resume"}));
-  EXPECT_TRUE(Refuses(1, "no node feature \"features\"", {"train", Store({{1, 2}})}));
+  EXPECT_TRUE(Refuses(1, "has no labels", {"train", Store({{1, 2}})}));
   EXPECT_TRUE(Refuses(1, "lower the learning rate", {"train", graph, "--learning-rate", "1e30"}));
   EXPECT_TRUE(Refuses(1, "not a run", {"eval", run, graph}));
 
@@ -125,9 +126,11 @@ TEST(Train, RefusesLabelsThatAreAllAlike) {
 }
 
 TEST(Train, PicksTheEpochOfSeveralLabelsByMicroF1) {
-  const Json result = Result({"train", Imported({"--edges", Case("multilabel-score/edges.csv"),
-                                                 "--nodes", Case("multilabel-score/nodes.csv"),
-                                                 "--undirected", "--label-separator", "|"})});
+  const Json result = Result(
+      {"train",
+       Imported({"--edges", Case("multilabel-score/edges.csv"), "--nodes",
+                 Case("multilabel-score/nodes.csv"), "--undirected", "--label-separator", "|"}),
+       "--recipe", "small"});
   EXPECT_GT(result["test_macro_f1"], 0.15);  // Giving no class at all has the best accuracy, and 0.
   EXPECT_GT(result["test_micro_f1"], 0.15);
 }
@@ -148,7 +151,7 @@ TEST(Train, NamesTheLimitThatItMeets) {
     return LastLine(result.output);
   };
   EXPECT_THAT(message("-v 5000000", {"--hidden", "65536", "--heads", "1", "--layers", "4"}),
-              testing::AllOf(HasSubstr("weights and needs 3"), HasSubstr("may use 5.1 GB")));
+              testing::AllOf(HasSubstr("weights and needs 1374"), HasSubstr("may use 5.1 GB")));
   EXPECT_THAT(message("-f 10", {"-o", NewPath()}), HasSubstr("File too large"));
   EXPECT_TRUE(Refuses(2, "64 heads of 65536 make a layer wider than the limit of 65536",
                       {"train", graph, "--hidden", "65536", "--heads", "64"}));
@@ -162,19 +165,20 @@ TEST(Train, TimesItsOwnStartAndOnlyWhenAsked) {
 
 TEST(Train, ChoosesItsDefaultsToSuitTheGraph) {
   const auto log = [](const fs::path& graph) {
-    const auto result = Gannet({"train", graph, "--epochs", "1"});
+    const auto result = Gannet({"train", graph, "--epochs", "1", "--no-baselines"});
     EXPECT_EQ(result.status, 0) << result.output;
     return result.output;
   };
   const std::string small = log(Village{.classes = {"no", "yes"}, .edge_features = true}.Store());
-  EXPECT_THAT(small, testing::AllOf(HasSubstr("one batch, whole neighbourhoods"),
-                                    HasSubstr("2 edge features"), HasSubstr("ROC AUC")));
+  EXPECT_THAT(small,
+              testing::AllOf(HasSubstr("one batch, whole neighbourhoods"),
+                             HasSubstr("edges: features (2 numbers)"), HasSubstr("ROC AUC")));
   const fs::path large = NewPath();
-  GenerateGraph(large, {.nodes = 50'001, .edges = 1000, .features = 2, .classes = 3});
+  GenerateGraph(large, {.nodes = 500'000, .edges = 1000, .features = 2, .classes = 3});
   EXPECT_THAT(log(large), HasSubstr("batches of 1024, fanouts 15, 10"));
   const fs::path many_classes = NewPath();
   GenerateGraph(many_classes, {.nodes = 8000, .edges = 1000, .features = 2, .classes = 7000});
-  EXPECT_THAT(log(many_classes), HasSubstr("batches of 1024"));
+  EXPECT_THAT(log(many_classes), HasSubstr("batches of 256"));
 
   const Json only_train = Result({"train", Village{.splits = {"train"}}.Store()});
   EXPECT_EQ(only_train["epochs"], 200);
@@ -230,6 +234,15 @@ TEST(Checkpoint, OfVersionOneEvaluatesAndResumes) {
   const std::vector<Json> metrics = JsonLines(run / "metrics.jsonl");
   ASSERT_EQ(metrics.size(), 6U);
   EXPECT_NEAR(metrics[5]["loss"], 0.601159, 1e-5);  // That of six epochs without a stop.
+}
+
+TEST(Checkpoint, OfVersionTwoKeepsItsEncoders) {
+  const fs::path data = GANNET_TEST_DATA;
+  const fs::path graph = data / "graph-v1/columns";
+  const fs::path run = NewPath();
+  fs::copy(data / "run-v2", run);
+  EXPECT_NEAR(Result({"eval", run, graph})["loss"], 0.626617, 1e-5);
+  EXPECT_EQ(Result({"train", graph, "-o", run, "--resume", "--epochs", "5"})["steps"], 5);
 }
 
 TEST(Checkpoint, OfVersionOneKnowsItsGraphByItsValidationLoss) {

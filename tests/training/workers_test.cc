@@ -23,12 +23,6 @@ Arguments Endless(const fs::path& run) {
   return Arguments{GANNET_PROGRAM} + Sampled(Generated(), run, 1000000);
 }
 
-std::vector<double> Losses(const fs::path& run) {
-  std::vector<double> losses;
-  for (const Json& line : JsonLines(run / "metrics.jsonl")) losses.push_back(line["loss"]);
-  return losses;
-}
-
 // The process of each worker, once all have taken a step.
 std::vector<pid_t> AwaitWorkers(Process& launcher, int count) {
   std::vector<pid_t> processes(count);

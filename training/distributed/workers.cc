@@ -157,6 +157,12 @@ Workers Workers::Join(const WorkerOptions& options) {
   return workers;
 }
 
+Workers Workers::Alone() const {
+  const Workers alone;
+  alone.state_->device = device();
+  return alone;
+}
+
 int Workers::rank() const { return state_->launch.rank; }
 int Workers::size() const { return state_->launch.size; }
 c10::Device Workers::device() const { return state_->device; }

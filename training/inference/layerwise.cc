@@ -103,6 +103,13 @@ Graph WithReversesAndLoops(const Graph& graph, const TypeList& edge_types,
   return Graph::Open(folder.path() / "graph");
 }
 
+Graph EdgesFor(const Graph& graph, const LayeredModel& model,
+               const std::filesystem::path& scratch) {
+  if (model.inputs) return model.inputs->edges();
+  if (model.query.shape != BatchShape::kSubGraph) return graph;
+  return WithReversesAndLoops(graph, model.query.edge_types, scratch);
+}
+
 // One block with every edge of its rows, and no features of nodes.
 GATQueryOptions OneWholeHop(GATQueryOptions options) {
   if (options.shape ==
@@ -129,8 +136,7 @@ class LayerwisePass {
         options_(options),
         take_(take),
         subgraph_(model.query.shape == BatchShape::kSubGraph),
-        edges_(subgraph_ ? WithReversesAndLoops(graph, model.query.edge_types, options.scratch)
-                         : graph),
+        edges_(EdgesFor(graph, model, options.scratch)),
         one_hop_(edges_, OneWholeHop(model.query)),
         scratch_(options.scratch, MemoryLimit() / 2 / options.workers.size()) {}
 
@@ -194,7 +200,8 @@ class LayerwisePass {
 
   // The first layer reads the graph's features, and the others the output of the layer before.
   Batch Neighborhood(Nodes rows) const {
-    Batch batch = one_hop_(rows);
+    Batch batch =
+        model_.inputs ? model_.inputs->SampleEdges(rows, {kAllNeighbors}) : one_hop_(rows);
     if (subgraph_ && model_.query.degrees) {
       batch.degrees = graph_.Degrees(batch.nodes, {.types = model_.query.edge_types});
     }
@@ -202,6 +209,8 @@ class LayerwisePass {
     if (before_) {
       batch.feature_width = before_->width();
       batch.features = before_->Read(batch.nodes);
+    } else if (model_.inputs) {
+      model_.inputs->EncodeNodes(batch);
     } else if (model_.query.features) {
       ReadFeatures(graph_, *model_.query.features, model_.adapter.form(),
                    model_.query.missing_value, batch);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "gannet/encoders.h"
 #include "gannet/gat_query.h"
 #include "training/inference/inference.h"
 #include "training/inputs/input_adapter.h"
@@ -14,6 +17,7 @@ struct LayeredModel {
   int64_t widest = 1;     // The most numbers that any layer holds for a node or an edge.
   GATQueryOptions query;  // That the model was trained with. Its hops and fanouts do not matter.
   InputAdapter adapter;
+  std::optional<EncodedGraph> inputs;  // Makes the batches, in place of the two above.
   LayerFunction apply;
 };
 

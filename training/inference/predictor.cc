@@ -10,9 +10,11 @@
 #include "training/inference/prediction_writer.h"
 #include "training/inference/scoring.h"
 #include "training/inputs/other_graph.h"
+#include "training/inputs/run_splits.h"
 #include "training/loop/stop_signals.h"
 #include "training/run/module_state.h"
 #include "training/tasks/builtin_tasks.h"
+#include "training/tasks/target_column.h"
 #include "training/trainer/builtin_model.h"
 #include "training/trainer/own_graph.h"
 
@@ -28,7 +30,7 @@ PredictorOptions WithTask(PredictorOptions options, const Graph& graph) {
   if (options.task) return options;
   Require(std::ranges::count(graph.info().node_features, "label", &FeatureInfo::name) > 0,
           "this graph has no labels to name the classes, so give the Predictor a task");
-  options.task = internal::NewTask(internal::kDefaultTask, graph);
+  options.task = internal::NewTask(internal::kClassifyTask, graph.NodeFeatureInfo("label"));
   return options;
 }
 
@@ -80,8 +82,11 @@ struct Predictor::State {
   }
 
   void CheckFiles(const PredictionFiles& files) const {
-    Require(layers > 0 || (files.embeddings.empty() && files.attention.empty()),
-            "embeddings and attention weights need a GraphModel that is computed layer by layer");
+    Require(
+        layers > 0 || (files.embeddings.empty() && files.attention.empty()),
+        run ? "a node of this run's model has other embeddings and attention weights at each time, "
+              "so they cannot be written"
+            : "embeddings and attention weights need a GraphModel that is computed layer by layer");
     Require(layers > 1 || files.embeddings.empty(), "a model of one layer has no embeddings");
     if (run && !files.attention.empty()) {
       Require(run->config.HasAttention(),
@@ -100,6 +105,7 @@ struct Predictor::State {
   int64_t layers = 0;  // 0 unless the inference goes layer by layer.
   std::optional<internal::SavedRun> run;
   bool own_graph = true;
+  std::string cut_note;
 };
 
 Predictor::Predictor(State state) : state_(std::make_shared<State>(std::move(state))) {}
@@ -109,11 +115,18 @@ Predictor Predictor::Load(const std::filesystem::path& run, const Graph& graph,
   internal::SavedRun saved = internal::ReadRun(run, options.log, options.task);
   const internal::TrainConfig& config = saved.config;
   const at::Device device = options.workers.device();
-  State state{.graph = graph, .options = options, .layers = config.layers()};
-  state.options.task = config.task;
-  state.inference = internal::ByLayer(
-      graph, internal::LayersOn(graph, config, internal::LoadModel(saved, device), device));
+  State state{.graph = graph, .options = options};
   state.own_graph = internal::IsOwnGraph(saved, graph, options.workers);
+  internal::ReadInputsOf(graph, saved);
+  const internal::BuiltInModel model = internal::LoadModel(saved, device);
+  state.options.task = internal::TaskOf(config, model);
+  state.cut_note = internal::DescribeCut(config, model);
+  state.layers = internal::IsLayerwise(config) ? config.layers() : 0;
+  // A graph that is only to be scored need not have the target.
+  if (!config.split_by.empty() && internal::TargetColumn::Find(graph, config.label.name)) {
+    state.graph = internal::SplitBy(config.split_by, graph, *config.task);
+  }
+  state.inference = internal::InferenceOf(state.graph, config, model, device);
   if (!state.own_graph) internal::CheckOtherGraph(graph, config, internal::TrainingDataOf(saved));
   saved.weights.clear();  // The model has them.
   state.run = std::move(saved);
@@ -157,6 +170,7 @@ void Predictor::Write(const PredictionFiles& files) const {
   const State& state = *state_;
   if (state.options.workers.rank() != 0) return;
   state.CheckFiles(files);
+  if (!state.cut_note.empty()) state.Say(state.cut_note);
   const internal::StopSignals signals;  // So that the unfinished files are removed.
   internal::PredictionWriter writer(files, state.graph, task(), state.options.log);
   internal::InferenceOptions options{.splits = {files.split},

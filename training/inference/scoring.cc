@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "base/fail.h"
+#include "encoders/columns.h"
 #include "gannet/tensor_batch.h"
 #include "graph_engine/query/split_reader.h"
 #include "training/metrics/scorer.h"

@@ -3,18 +3,10 @@
 #include <array>
 
 #include "base/fail.h"
+#include "encoders/columns.h"
 
 namespace gannet::internal {
 namespace {
-
-std::optional<NodeId> FindNode(const Graph& graph, const std::string& name) {
-  try {
-    return graph.Ids(std::array{name})[0];
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kNotFound) throw;
-    return std::nullopt;
-  }
-}
 
 // Whether the run's edges point the other way in this graph. Nothing if it has too few of them.
 std::optional<bool> EdgesAreTurned(const Graph& graph, const TrainingData& data) {

@@ -5,6 +5,8 @@
 
 #include "base/files.h"
 #include "base/json.h"
+#include "encoders/columns.h"
+#include "encoders/items.h"
 #include "gannet/loader.h"
 #include "graph_engine/query/engine.h"
 #include "graph_engine/query/split_reader.h"
@@ -32,11 +34,7 @@ std::vector<uint64_t> KeysOfLabelled(const Graph& graph, const TrainConfig& conf
 }
 
 Array<NodeId> SpreadOver(const Graph& graph, const std::string& split) {
-  const int64_t size = SplitSize(graph, split);
-  Array<int64_t> positions(std::min(size, kProbes));
-  for (int64_t i = 0; i < std::ssize(positions); ++i)
-    positions[i] = i * size / std::ssize(positions);
-  return graph.NodesAt(split, positions);
+  return graph.NodesAt(split, SpreadPositions(SplitSize(graph, split), kProbes));
 }
 
 std::vector<std::pair<std::string, std::string>> SomeOneWayEdges(const Graph& graph) {
@@ -59,13 +57,6 @@ StoredTensor AsTensor(const char* dtype, const std::vector<T>& values) {
   return {dtype, {std::ssize(values)}, std::string(bytes, bytes + values.size() * sizeof(T))};
 }
 
-template <class T>
-std::vector<T> AsVector(const StoredTensor& tensor) {
-  std::vector<T> values(tensor.bytes.size() / sizeof(T));
-  tensor.bytes.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(T));
-  return values;
-}
-
 }  // namespace
 
 std::string EdgeDirection(const Graph& graph) {
@@ -82,16 +73,6 @@ bool HasEdge(const Graph& graph, NodeId source, NodeId target) {
   const std::array nodes{source};
   const std::array edges{NodePair{source, target}};
   return graph.Degrees(nodes, {.excluded = edges}) != graph.Degrees(nodes);
-}
-
-Array<uint64_t> NodeKeys(const Graph& graph, std::span<const NodeId> nodes) {
-  Array<uint64_t> keys(nodes.begin(), nodes.end());
-  if (!graph.info().named) return keys;
-  std::ranges::transform(graph.Names(nodes), keys.begin(), [](const std::string& name) {
-    const std::optional<NodeId> id = IdSpeltBy(name);
-    return id ? static_cast<uint64_t>(*id) : Checksum(name);
-  });
-  return keys;
 }
 
 TrainingData DescribeTrainingData(const Graph& graph, const TrainConfig& config) {

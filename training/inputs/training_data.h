@@ -20,9 +20,6 @@ std::string EdgeDirection(const Graph& graph);
 
 bool HasEdge(const Graph& graph, NodeId source, NodeId target);
 
-// A number for each node that is the same in every graph with a node of that id or name.
-Array<uint64_t> NodeKeys(const Graph& graph, std::span<const NodeId> nodes);
-
 struct TrainingData {
   std::string fingerprint;
   std::vector<uint64_t> trained_nodes;  // The keys of those whose labels it saw, ascending.

@@ -4,15 +4,13 @@
 
 #include "base/fail.h"
 #include "base/quoted.h"
+#include "encoders/columns.h"
+#include "encoders/model_edges.h"
 #include "graph_engine/schema.h"
+#include "training/inputs/graph_statistics.h"
 
 namespace gannet::internal {
 namespace {
-
-const FeatureInfo* FeatureNamed(const std::vector<FeatureInfo>& features, std::string_view name) {
-  const auto found = std::ranges::find(features, name, &FeatureInfo::name);
-  return found == features.end() ? nullptr : &*found;
-}
 
 std::string JoinSome(std::vector<std::string> items) {
   constexpr size_t kMostShown = 20;
@@ -43,35 +41,43 @@ std::vector<std::string> ColumnsLeftOut(const std::vector<FeatureInfo>& features
   return columns;
 }
 
-}  // namespace
-
-void RequireSharedFeatures(const GraphInfo& info) {
-  if (FeatureNamed(info.node_features, "features") != nullptr) return;
-  std::vector<std::string> names;
-  for (const FeatureInfo& feature : info.node_features) {
-    if (!feature.types.empty() && feature.name != "label") names.push_back(Printable(feature.name));
+// What the graph has beside columns, and the model does not see.
+std::vector<std::string> StructureLeftOut(const GraphInfo& info, const TrainConfig& config) {
+  std::vector<std::string> parts;
+  const bool directed = !config.edge_direction.empty() && config.edge_direction != "both";
+  if (directed && !config.both_directions && !config.subgraph) {
+    parts.emplace_back("the edges that lead to a node");
   }
-  if (names.empty()) return;
-  Fail(ErrorCode::kFailedPrecondition, "this graph's node types have features of their own (",
-       JoinSome(names), "), and the built-in models need one feature \"features\" for all nodes; ",
-       "import one node table, or train a model of your own in C++ or Python");
+  if (!config.time_aware && (info.temporal || HasNodeTimes(info))) {
+    parts.emplace_back("when edges existed");
+  }
+  if (config.IsAuto()) return parts;
+  if (info.weighted) parts.emplace_back("the weights of edges");
+  if (info.edges_by_type.size() > 1) parts.emplace_back("the types of edges");
+  if (!info.node_type_names.empty() && info.nodes_by_type.size() > 1) {
+    parts.emplace_back("the types of nodes");
+  }
+  return parts;
 }
 
-void RequireClassesOfNodes(const GraphInfo& info) {
-  const FeatureInfo* label = FeatureNamed(info.node_features, "label");
-  if (label == nullptr && FeatureNamed(info.edge_features, "label") != nullptr) {
-    Fail(ErrorCode::kFailedPrecondition, "only this graph's edges have labels, and the built-in ",
-         "models classify nodes; import it with labels for its nodes, or train a model of your ",
-         "own in C++ or Python");
+std::vector<std::string> NotesOnEncoders(const Graph& graph, const TrainConfig& config,
+                                         const EncodedGraph& inputs) {
+  std::vector notes{"inputs of the nodes: " + JoinSome(inputs.DescribeNodes())};
+  const std::vector<std::string> edges = inputs.DescribeEdges();
+  if (!edges.empty()) notes.push_back("inputs of the edges: " + JoinSome(edges));
+  if (inputs.shape().timed)
+    notes.emplace_back("each node sees only the edges that existed at its time");
+  for (const std::string& copy : CopiesOfTarget(graph, config)) {
+    notes.push_back(Quoted(copy) + " repeats the target, so it is no input");
   }
-  if (label != nullptr && label->classes.empty() && label->kind != FeatureKind::kString) {
-    Fail(ErrorCode::kFailedPrecondition, "this graph's label is a number and has no classes, and ",
-         "the built-in models only classify; if each value is a class, import the graph with ",
-         "--label-kind class, and otherwise train a model of your own in C++ or Python");
+  if (!config.HasAttention() && inputs.shape().edge_width > 0) {
+    notes.push_back(Text(config.model, " has no attention, so it sees only the mean inputs of a ",
+                         "node's edges"));
   }
+  return notes;
 }
 
-std::vector<std::string> NotesOnInputs(const GraphInfo& info, const TrainConfig& config) {
+std::vector<std::string> NotesOnPlainInputs(const GraphInfo& info, const TrainConfig& config) {
   std::vector<std::string> notes;
   const auto note_missing = [&](const FeatureInfo& feature, const char* what) {
     if (!feature.missing) return;
@@ -88,6 +94,38 @@ std::vector<std::string> NotesOnInputs(const GraphInfo& info, const TrainConfig&
   if (config.UsesEdgeFeatures()) note_missing(config.edge_features, "edge features");
   note_left_out(info.node_features, "nodes");
   note_left_out(info.edge_features, "edges");
+  if (!config.UsesEdgeFeatures() && FeatureNamed(info.edge_features, "features") != nullptr) {
+    notes.emplace_back("the graph's edge features are not used");
+  }
+  return notes;
+}
+
+}  // namespace
+
+const FeatureInfo& PlainFeatures(const GraphInfo& info, const TrainConfig& config) {
+  const FeatureInfo* features = FeatureNamed(info.node_features, "features");
+  if (features == nullptr) {
+    Fail(ErrorCode::kFailedPrecondition, "the recipe ", config.recipe, " needs one feature ",
+         "\"features\" for all nodes, and this graph has none; use the recipe auto");
+  }
+  const std::string& target = config.label.name;
+  const auto is_target = [&](const ColumnInfo& column) {
+    return IsCalled(*features, column, target);
+  };
+  if (target == features->name ||
+      (target != "label" && std::ranges::any_of(features->columns, is_target))) {
+    Fail(ErrorCode::kFailedPrecondition, "the recipe ", config.recipe, " reads every number of ",
+         "the nodes, and the target ", Quoted(target), " is one of them; use the recipe auto");
+  }
+  return *features;
+}
+
+std::vector<std::string> NotesOnInputs(const Graph& graph, const TrainConfig& config) {
+  std::vector<std::string> notes = config.inputs ? NotesOnEncoders(graph, config, *config.inputs)
+                                                 : NotesOnPlainInputs(graph.info(), config);
+  const std::vector<std::string> unseen = StructureLeftOut(graph.info(), config);
+  if (!unseen.empty())
+    notes.push_back(Text("the recipe ", config.recipe, " leaves out ", Join(unseen)));
   return notes;
 }
 

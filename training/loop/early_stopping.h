@@ -3,19 +3,20 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <string>
 #include <utility>
 
-#include <string>
 #include "gannet/run.h"
 #include "training/metrics/scorer.h"
 
 namespace gannet::internal {
 
 // The GAT paper's rule: patience starts again whenever the loss or the deciding metric equals its
-// best.
+// best. With a least gain, it must beat by so much the value at which it last did so.
 class EarlyStopping {
  public:
-  explicit EarlyStopping(MetricSet metrics) : metrics_(std::move(metrics)) {}
+  explicit EarlyStopping(MetricSet metrics, double least_gain = 0)
+      : metrics_(std::move(metrics)), least_gain_(least_gain) {}
 
   // Looks at the epochs that are new to it. Returns whether the last of them is the best so far: by
   // the deciding metric, and among equals by loss.
@@ -37,20 +38,32 @@ class EarlyStopping {
     const Metric metric = DecidingMetric(metrics_, score);
     const double value = score.Get(metric.name).value_or(0);
     // A stored run's epochs may lack the figure that later ones have.
-    if (std::exchange(deciding_, metric.name) != metric.name) best_ = {-kInfinity, -kInfinity};
+    if (std::exchange(deciding_, metric.name) != metric.name) {
+      best_ = {-kInfinity, -kInfinity};
+      marks_.first = -kInfinity;
+    }
     const std::pair merit(metric.better == Better::kHigher ? value : -value, -score.loss);
-    waited_ = merit.first >= best_.first || score.loss <= lowest_loss_ ? 0 : waited_ + 1;
-    lowest_loss_ = std::min(lowest_loss_, score.loss);
+    const bool better_metric = Passes(merit.first, marks_.first);
+    const bool better_loss = Passes(merit.second, marks_.second);
+    waited_ = better_metric || better_loss ? 0 : waited_ + 1;
     if (merit <= best_) return false;
     best_ = merit;
     return true;
   }
 
+  // Moves the mark up to a value that passes it.
+  bool Passes(double value, double& mark) const {
+    if (value < mark + least_gain_) return false;
+    mark = value;
+    return true;
+  }
+
   MetricSet metrics_;
+  double least_gain_;
   size_t seen_ = 0;
   std::string deciding_;
   std::pair<double, double> best_{-kInfinity, -kInfinity};
-  double lowest_loss_ = kInfinity;
+  std::pair<double, double> marks_{-kInfinity, -kInfinity};  // Of the metric and of minus the loss.
   int64_t waited_ = 0;
 };
 

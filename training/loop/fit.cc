@@ -15,6 +15,7 @@
 #include "training/loop/evaluate.h"
 #include "training/loop/overflow.h"
 #include "training/loop/stop_signals.h"
+#include "training/loop/weight_average.h"
 #include "training/run/module_state.h"
 #include "training/run/run_record.h"
 
@@ -40,6 +41,7 @@ RunOptions Described(const FitOptions& options, const Examples<BoundBatch>& exam
                        {"learning_rate", NumberText(options.adam.learning_rate)},
                        {"weight_decay", NumberText(options.adam.weight_decay)},
                        {"training_examples", Text(examples.count)}});
+  if (options.averaging > 0) run.settings.emplace("averaging", NumberText(options.averaging));
   run.notes.insert({{"epochs", Text(options.epochs)},
                     {"patience", Text(options.patience)},
                     {"workers", Text(workers.size())},
@@ -60,9 +62,10 @@ class Trainer {
         options_(options),
         parallel_(model, workers),
         adam_(model, options.adam),
-        run_(model, adam_.state(), workers, Described(options, splits.train, workers)),
+        average_(model, options.averaging),
+        run_(model, OptimizerState(), workers, Described(options, splits.train, workers)),
         progress_(run_.progress()),
-        stopping_(options.run.metrics) {
+        stopping_(options.run.metrics, options.least_gain) {
     stopping_.Follow(progress_);
   }
 
@@ -94,11 +97,18 @@ class Trainer {
     if (scores.contains("train")) result.train = scores.at("train");
     if (scores.contains("val")) result.validation = scores.at("val");
     if (scores.contains("test")) result.test = scores.at("test");
-    run_.Finish(scores);
+    if (options_.baselines) result.baselines = options_.baselines();
+    run_.Finish(scores, result.baselines);
     return result;
   }
 
  private:
+  NamedTensors OptimizerState() const {
+    NamedTensors tensors = adam_.state();
+    std::ranges::copy(average_.state(), std::back_inserter(tensors));
+    return tensors;
+  }
+
   bool Interrupted() const { return signals_ && signals_->received() != 0; }
   [[noreturn]] static void Stop() { Fail(ErrorCode::kUnavailable, kStopped); }
 
@@ -138,6 +148,7 @@ class Trainer {
     if (progress_.step == 0) untrained_loss_ = result.loss;
     RequireFinite("loss", result.loss, progress_);
     adam_.Step();
+    average_.Update(progress_.step);
     // An infinite square stops a weight for good, and no later loss need show it.
     if (progress_.step == 0 && !AllFinite(adam_.state())) {
       throw Overflow("the gradients overflowed in the first step");
@@ -165,11 +176,19 @@ class Trainer {
     if (progress_.current.examples == 0) {
       Fail(ErrorCode::kFailedPrecondition, "no training example has a label");
     }
-    const Clock::time_point start = Clock::now();
-    const std::optional<Score> validation = Measure(splits_.validation);
-    const Epoch& epoch = run_.EndEpoch(validation, MillisecondsSince(start));
-    if (stopping_.Follow(progress_)) run_.KeepWeights();
+    const Epoch& epoch = ValidateAndKeep();
     if (options_.on_epoch) options_.on_epoch(epoch, progress_);
+  }
+
+  const Epoch& ValidateAndKeep() {
+    const Clock::time_point start = Clock::now();
+    const WeightAverage::InUse averaged(average_);
+    const std::optional<Score> validation = Measure(splits_.validation);
+    if (validation && options_.on_validation) options_.on_validation(*validation);
+    const Epoch& epoch = run_.EndEpoch(validation, MillisecondsSince(start));
+    const bool last_average = !validation && options_.averaging > 0;
+    if (stopping_.Follow(progress_) || last_average) run_.KeepWeights();
+    return epoch;
   }
 
   std::optional<Score> Measure(const Examples<BoundBatch>& examples) {
@@ -208,6 +227,7 @@ class Trainer {
   const FitOptions& options_;
   DataParallel parallel_;
   Adam adam_;
+  WeightAverage average_;
   Run run_;
   const Progress& progress_;
   EarlyStopping stopping_;

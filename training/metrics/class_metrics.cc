@@ -4,7 +4,8 @@
 //   "answers", by class and Outcome, where a row has a yes or no for each of several classes.
 //
 // With two classes, the values "negatives" and "positives" say how far each example of the first
-// and of the second class leans to the second.
+// and of the second class leans to the second. With several answers a row those would be too many,
+// so the table "margins" counts them by their rounded logit and their truth.
 #include "training/metrics/class_metrics.h"
 
 #include <ATen/core/Tensor.h>
@@ -15,10 +16,14 @@
 #include <span>
 
 #include "base/fail.h"
+#include "training/metrics/ranking.h"
 
 namespace gannet {
 namespace internal {
 namespace {
+
+constexpr double kStepsInALogit = 128;
+constexpr double kRareBelow = 1.0 / 3;
 
 enum Outcome : uint8_t { kRightlyNo, kWrong, kMissed, kFound, kOutcomes };
 
@@ -40,33 +45,39 @@ CountTable& ChoicesAmong(int64_t classes, Totals& totals) {
 }
 
 void AddChoices(std::span<const float> logits, int64_t classes, std::span<const int64_t> labels,
-                Totals& totals) {
+                double cut, Totals& totals) {
   CountTable& choices = ChoicesAmong(classes, totals);
   for (size_t i = 0; i < labels.size(); ++i) {
     if (labels[i] < 0) continue;
     RequireInRange("a label", labels[i], 0, classes - 1);
     const std::span row = logits.subspan(i * classes, classes);
-    ++choices[{labels[i], std::ranges::max_element(row) - row.begin()}];
+    ++choices[{labels[i], ChosenClass(row, cut)}];
     if (classes == 2) AddMargin(labels[i] == 1, row[1] - row[0], totals);
   }
 }
 
 // A single yes or no is a choice between two classes.
-void AddSingleAnswers(std::span<const float> logits, std::span<const int64_t> labels,
+void AddSingleAnswers(std::span<const float> logits, std::span<const int64_t> labels, double cut,
                       Totals& totals) {
   CountTable& choices = ChoicesAmong(2, totals);
   for (size_t i = 0; i < labels.size(); ++i) {
     if (labels[i] < 0) continue;
-    ++choices[{labels[i] > 0 ? 1 : 0, logits[i] > 0 ? 1 : 0}];
+    ++choices[{labels[i] > 0 ? 1 : 0, logits[i] > cut ? 1 : 0}];
     AddMargin(labels[i] > 0, logits[i], totals);
   }
 }
 
 void AddAnswers(std::span<const float> logits, int64_t classes, std::span<const int64_t> labels,
-                Totals& totals) {
+                double cut, Totals& totals) {
+  constexpr float kFarthestLogit = 32;
+  CountTable& margins = totals.counts["margins"];
   std::vector<std::array<int64_t, kOutcomes>> counts(classes);
   for (size_t i = 0; i < labels.size(); ++i) {
-    if (labels[i] >= 0) ++counts[i % classes][OutcomeOf(labels[i] > 0, logits[i] > 0)];
+    if (labels[i] < 0) continue;
+    ++counts[i % classes][OutcomeOf(labels[i] > 0, logits[i] > cut)];
+    const float logit =
+        std::isnan(logits[i]) ? 0 : std::clamp(logits[i], -kFarthestLogit, kFarthestLogit);
+    ++margins[{std::llround(logit * kStepsInALogit), labels[i] > 0 ? 1 : 0}];
   }
   CountTable& answers = totals.counts["answers"];
   for (int64_t c = 0; c < classes; ++c) {
@@ -76,7 +87,8 @@ void AddAnswers(std::span<const float> logits, int64_t classes, std::span<const 
   }
 }
 
-void AddClassTotals(const at::Tensor& outputs, const at::Tensor& targets, Totals& totals) {
+void AddClassTotals(const at::Tensor& outputs, const at::Tensor& targets, double cut,
+                    Totals& totals) {
   const bool one_class = OneClassARow(outputs, targets);
   const at::Tensor floats = outputs.to(at::kFloat).contiguous();
   const at::Tensor integers = targets.to(at::kLong).contiguous();
@@ -84,24 +96,42 @@ void AddClassTotals(const at::Tensor& outputs, const at::Tensor& targets, Totals
   const std::span labels(integers.const_data_ptr<int64_t>(), integers.numel());
   const int64_t classes = floats.dim() == 2 ? floats.size(1) : 1;
   if (one_class) {
-    AddChoices(logits, classes, labels, totals);
+    AddChoices(logits, classes, labels, cut, totals);
   } else if (classes == 1) {
-    AddSingleAnswers(logits, labels, totals);
+    AddSingleAnswers(logits, labels, cut, totals);
   } else {
-    AddAnswers(logits, classes, labels, totals);
+    AddAnswers(logits, classes, labels, cut, totals);
   }
 }
 
-// The chance that a positive ranks above a negative, with ties counting half.
-double RocAuc(const std::vector<float>& ascending_negatives, const std::vector<float>& positives) {
-  double pairs = 0;
-  for (const float positive : positives) {
-    const auto ties = std::ranges::equal_range(ascending_negatives, positive);
-    pairs += static_cast<double>(ties.begin() - ascending_negatives.begin()) +
-             static_cast<double>(ties.size()) / 2;
+Ranking RankingOfCounts(const CountTable& margins) {
+  Ranking ranking;
+  for (const auto& [cell, count] : margins) {
+    const double margin = static_cast<double>(cell.first) / kStepsInALogit;
+    if (ranking.empty() || ranking.back().margin != margin) ranking.push_back({margin});
+    if (cell.second == 1) {
+      ranking.back().positives = count;
+    } else {
+      ranking.back().negatives = count;
+    }
   }
-  return pairs / static_cast<double>(ascending_negatives.size()) /
-         static_cast<double>(positives.size());
+  std::ranges::reverse(ranking);
+  return ranking;
+}
+
+// Of two classes the second is sought, as 1 is among 0 and 1, unless the first is rare.
+void SummarizeRanking(const Ranking& ranking, bool two_classes, Score& score) {
+  const double share = PositiveShare(ranking);
+  if (!(share > 0 && share < 1)) return;
+  const bool first_is_rare = two_classes && 1 - share < kRareBelow;
+  if (two_classes) {
+    score.roc_auc = RocAuc(ranking);
+    score.sought_class = first_is_rare ? 0 : 1;
+  }
+  const Ranking sought = first_is_rare ? Turned(ranking) : ranking;
+  score.Set("average_precision", AveragePrecision(sought));
+  score.curve = PrecisionRecallCurve(sought);
+  if (first_is_rare || share < kRareBelow) score.best_cut = BestCut(ranking);
 }
 
 void SummarizeChoices(const CountTable& choices, Score& score) {
@@ -145,8 +175,11 @@ void SummarizeAnswers(const CountTable& answers, Score& score) {
 void SummarizeClasses(Totals totals, Score& score) {
   if (totals.counts.contains("choices")) {
     SummarizeChoices(totals.counts["choices"], score);
+    SummarizeRanking(RankingOf(totals.values["negatives"], totals.values["positives"]),
+                     /*two_classes=*/true, score);
   } else {
     SummarizeAnswers(totals.counts["answers"], score);
+    SummarizeRanking(RankingOfCounts(totals.counts["margins"]), /*two_classes=*/false, score);
   }
   double sum = 0;
   double present = 0;
@@ -156,9 +189,6 @@ void SummarizeClasses(Totals totals, Score& score) {
     if (f1) ++present;
   }
   if (present > 0) score.macro_f1 = sum / present;
-  const std::vector<float>& negatives = totals.values["negatives"];
-  const std::vector<float>& positives = totals.values["positives"];
-  if (!negatives.empty() && !positives.empty()) score.roc_auc = RocAuc(negatives, positives);
 }
 
 }  // namespace
@@ -167,6 +197,11 @@ std::optional<double> F1(const ClassCounts& counts) {
   const int64_t total = 2 * counts.found + counts.missed + counts.wrong;
   if (total == 0) return std::nullopt;
   return static_cast<double>(2 * counts.found) / static_cast<double>(total);
+}
+
+int64_t ChosenClass(std::span<const float> logits, double cut) {
+  if (logits.size() == 2) return logits[1] - logits[0] > cut ? 1 : 0;
+  return std::ranges::max_element(logits) - logits.begin();
 }
 
 bool OneClassARow(const at::Tensor& logits, const at::Tensor& labels) {
@@ -184,13 +219,15 @@ bool OneClassARow(const at::Tensor& logits, const at::Tensor& labels) {
 }  // namespace internal
 
 // A rare class hardly moves the accuracy, so that decides last.
-MetricSet ClassMetrics() {
+MetricSet ClassMetrics(double cut) {
   return {.metrics = {{"accuracy", "accuracy"},
                       {"macro_f1", "macro F1"},
                       {"micro_f1", "micro F1"},
-                      {"roc_auc", "ROC AUC"}},
+                      {"roc_auc", "ROC AUC"},
+                      {"average_precision", "average precision"}},
           .deciding = {"roc_auc", "micro_f1", "accuracy"},
-          .add = internal::AddClassTotals,
+          .add = [cut](const at::Tensor& outputs, const at::Tensor& targets,
+                       Totals& totals) { internal::AddClassTotals(outputs, targets, cut, totals); },
           .summarize = internal::SummarizeClasses};
 }
 

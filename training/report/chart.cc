@@ -43,7 +43,7 @@ class ChartAxis {
   int ticks_ = 1;
 };
 
-std::string Grid(const ChartAxis& x, const ChartAxis& y) {
+std::string Grid(const ChartAxis& x, const ChartAxis& y, const char* x_name) {
   std::string svg;
   for (int i = 0; i <= y.ticks(); ++i) {
     const std::string place = y.Place(y.Tick(i));
@@ -55,12 +55,12 @@ std::string Grid(const ChartAxis& x, const ChartAxis& y) {
                 x.Tick(i), "</text>");
   }
   return svg + Text("<text x='", (kLeft + kRight) / 2, "' y='", kBottom + 36,
-                    "' text-anchor='middle'>epoch</text>");
+                    "' text-anchor='middle'>", x_name, "</text>");
 }
 
 std::string Line(const Curve& curve, size_t index, const ChartAxis& x, const ChartAxis& y) {
   const auto place = [&](const auto& point) {
-    return x.Place(static_cast<double>(point.first)) + "," + y.Place(point.second) + " ";
+    return x.Place(point.first) + "," + y.Place(point.second) + " ";
   };
   std::string points;
   for (size_t i = 0; i < curve.points.size(); i += 1 + curve.points.size() / kMostPoints) {
@@ -72,12 +72,28 @@ std::string Line(const Curve& curve, size_t index, const ChartAxis& x, const Cha
               index, "' d='M", last, "h0'/>");
 }
 
+// `marks` is SVG to draw below the curves.
+std::string Figure(const std::string& title, const char* x_name, const std::vector<Curve>& curves,
+                   const ChartAxis& x, const ChartAxis& y, const std::string& marks) {
+  std::string legend;
+  std::string svg = Grid(x, y, x_name) + marks;
+  for (size_t i = 0; i < curves.size(); ++i) {
+    if (curves[i].points.empty()) continue;
+    legend +=
+        Text("<span class='key'><i class='c", i, "'></i>", EscapeHtml(curves[i].name), "</span> ");
+    svg += Line(curves[i], i, x, y);
+  }
+  return Text("<figure><figcaption><b>", EscapeHtml(title), "</b>", legend,
+              "</figcaption><svg viewBox='0 0 480 272' role='img' aria-label='", EscapeHtml(title),
+              " by ", x_name, "'>", svg, "</svg></figure>\n");
+}
+
 }  // namespace
 
 std::string LineChart(const std::string& title, const std::vector<Curve>& curves, int64_t marked) {
   double low = std::numeric_limits<double>::infinity();
   double high = -low;
-  int64_t epochs = 0;
+  double epochs = 0;
   for (const Curve& curve : curves) {
     for (const auto& [epoch, value] : curve.points) {
       low = std::min(low, value);
@@ -86,23 +102,23 @@ std::string LineChart(const std::string& title, const std::vector<Curve>& curves
     }
   }
   if (!std::isfinite(high - low)) return "";
-  const ChartAxis x(0, static_cast<double>(epochs), 1, kLeft, kRight);
+  const ChartAxis x(0, epochs, 1, kLeft, kRight);
   const ChartAxis y(low, high, 1e-4, kBottom, kTop);
-  std::string legend;
-  std::string svg = Grid(x, y);
-  if (marked > 0) {
-    svg += Text("<path class='mark' d='M", x.Place(static_cast<double>(marked)), " ", kTop, "V",
-                kBottom, "'/>");
+  const std::string mark = Text("<path class='mark' d='M", x.Place(static_cast<double>(marked)),
+                                " ", kTop, "V", kBottom, "'/>");
+  return Figure(title, "epoch", curves, x, y, marked > 0 ? mark : "");
+}
+
+std::string PrecisionRecallChart(const std::vector<Curve>& curves,
+                                 const std::optional<std::pair<double, double>>& marked) {
+  const ChartAxis x(0, 1, 0.2, kLeft, kRight);
+  const ChartAxis y(0, 1, 0.2, kBottom, kTop);
+  std::string mark;
+  if (marked) {
+    mark = Text("<circle class='ring' r='6' cx='", x.Place(marked->first), "' cy='",
+                y.Place(marked->second), "'/>");
   }
-  for (size_t i = 0; i < curves.size(); ++i) {
-    if (curves[i].points.empty()) continue;
-    legend +=
-        Text("<span class='key'><i class='c", i, "'></i>", EscapeHtml(curves[i].name), "</span>");
-    svg += Line(curves[i], i, x, y);
-  }
-  return Text("<figure><figcaption><b>", EscapeHtml(title), "</b>", legend,
-              "</figcaption><svg viewBox='0 0 480 272' role='img' aria-label='", EscapeHtml(title),
-              " by epoch'>", svg, "</svg></figure>\n");
+  return Figure("Precision", "recall", curves, x, y, mark);
 }
 
 }  // namespace gannet::internal

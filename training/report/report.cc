@@ -45,16 +45,17 @@ figure { margin: 0; max-width: 600px; } figcaption b { margin-right: 1em; }
 svg text { font-size: 12px; fill: var(--faint); }
 .grid { stroke: var(--rule); } .mark { stroke: var(--faint); stroke-dasharray: 4; }
 polyline, .dot { fill: none; stroke: var(--c); stroke-width: 1.5; stroke-linejoin: round; }
+.ring { fill: none; stroke: var(--text); stroke-width: 1.5; }
 .dot { stroke-width: 6; stroke-linecap: round; }
 .c0 { --c: #2f7ed8; } .c1 { --c: #e8822a; } .c2 { --c: #2ba17a; } .c3 { --c: #a06cd5; }
+.c4 { --c: #d6527c; }
 .key { margin-right: 1em; white-space: nowrap; }
 i { display: inline-block; width: .7em; height: .7em; margin-right: .4em; background: var(--c); }
 .bar { display: flex; height: 1.6em; margin-bottom: .6em; } .bar div { background: var(--c); }
 </style>
 )";
 
-std::string Heading(const Metric& metric) {
-  std::string title = metric.title;
+std::string Capitalized(std::string title) {
   if (!title.empty()) title[0] = absl::ascii_toupper(title[0]);
   return title;
 }
@@ -77,6 +78,26 @@ std::vector<std::string> SplitsInOrder(const Report& report) {
   return splits;
 }
 
+using NamedScores = std::vector<std::pair<std::string, Score>>;
+
+std::string ScoreTable(const char* corner, const NamedScores& rows, const MetricSet& metrics) {
+  std::vector<Metric> shown = metrics.metrics;
+  std::erase_if(shown, [&](const Metric& metric) {
+    return std::ranges::none_of(
+        rows, [&](const auto& row) { return row.second.Get(metric.name).has_value(); });
+  });
+  shown.push_back(LossMetric());
+  std::string html = Text("<div class='wide'><table><tr><th>", corner, "</th><th>Examples</th>");
+  for (const Metric& metric : shown) {
+    html += Text("<th>", EscapeHtml(Capitalized(metric.title)), "</th>");
+  }
+  for (const auto& [name, score] : rows) {
+    html += Text("</tr>\n<tr><th>", EscapeHtml(name), "</th><td>", score.count, "</td>");
+    for (const Metric& metric : shown) html += Cell(score.Get(metric.name), 4);
+  }
+  return html + "</tr></table></div>\n";
+}
+
 std::string Summary(const Report& report) {
   const Progress& progress = report.progress;
   std::string html = Text("<p>", report.finished ? "Finished" : "Not finished. Saved", " after ",
@@ -87,28 +108,86 @@ std::string Summary(const Report& report) {
   }
   if (report.scores.empty()) return html + "</p>\n";
   if (!report.finished) html += " The scores are the latest epoch's.";
-  std::vector<Metric> shown = report.options.metrics.metrics;
-  std::erase_if(shown, [&](const Metric& metric) {
-    return std::ranges::none_of(
-        report.scores, [&](const auto& item) { return item.second.Get(metric.name).has_value(); });
-  });
-  shown.push_back(LossMetric());
-  html += "</p>\n<div class='wide'><table><tr><th>Split</th><th>Examples</th>";
-  for (const Metric& metric : shown) html += Text("<th>", EscapeHtml(Heading(metric)), "</th>");
-  for (const std::string& split : SplitsInOrder(report)) {
-    const Score& score = report.scores.at(split);
-    html += Text("</tr>\n<tr><th>", EscapeHtml(split), "</th><td>", score.count, "</td>");
-    for (const Metric& metric : shown) html += Cell(score.Get(metric.name), 4);
-  }
-  return html + "</tr></table></div>\n";
+  NamedScores rows;
+  for (const std::string& split : SplitsInOrder(report))
+    rows.emplace_back(split, report.scores.at(split));
+  return html + "</p>\n" + ScoreTable("Split", rows, report.options.metrics);
 }
 
-std::string Curves(const Progress& progress, const std::vector<Metric>& metrics) {
+// The model and then the baselines, on the split that the rest of the page is about.
+NamedScores Rivals(const Report& report) {
+  if (report.scores.empty()) return {};
+  const std::string split = SplitsInOrder(report).back();
+  NamedScores rivals{{"This model", report.scores.at(split)}};
+  for (const Baseline& baseline : report.baselines) {
+    if (!baseline.scores.contains(split)) continue;
+    rivals.emplace_back(Capitalized(baseline.title), baseline.scores.at(split));
+  }
+  return rivals;
+}
+
+std::string Comparison(const Report& report) {
+  const NamedScores rivals = Rivals(report);
+  if (rivals.size() < 2) return "";
+  return Text("<h2>Did the graph help?</h2><p>On ", EscapeHtml(SplitsInOrder(report).back()),
+              ", beside simpler ways to answer.</p>\n",
+              ScoreTable("", rivals, report.options.metrics));
+}
+
+std::string ClassName(const Report& report, int64_t number) {
+  const std::vector<std::string>& names = report.options.classes;
+  return number < std::ssize(names) ? EscapeHtml(names[number]) : Text(number);
+}
+
+// The recall and the precision of the answers that were given.
+std::optional<std::pair<double, double>> WorkingPoint(const Score& score) {
+  ClassCounts sum;
+  for (int64_t c = 0; c < std::ssize(score.classes); ++c) {
+    if (score.sought_class.value_or(c) != c) continue;
+    sum.found += score.classes[c].found;
+    sum.missed += score.classes[c].missed;
+    sum.wrong += score.classes[c].wrong;
+  }
+  const std::optional<double> recall = Ratio(sum.found, sum.found + sum.missed);
+  const std::optional<double> precision = Ratio(sum.found, sum.found + sum.wrong);
+  if (!recall || !precision) return std::nullopt;
+  return std::pair(*recall, *precision);
+}
+
+std::string PrecisionRecall(const Report& report) {
+  const NamedScores rivals = Rivals(report);
+  if (rivals.empty() || rivals[0].second.curve.empty()) return "";
+  std::vector<Curve> curves;
+  for (const auto& [name, score] : rivals) {
+    Curve& curve = curves.emplace_back(Curve{name});
+    // A precision holds from the recall before it, as in the average precision.
+    double recall = 0;
+    for (const PrecisionAndRecall& point : score.curve) {
+      curve.points.emplace_back(std::exchange(recall, point.recall), point.precision);
+      curve.points.emplace_back(point.recall, point.precision);
+    }
+  }
+  const Score& score = rivals[0].second;
+  return Text("<h2>Precision and recall</h2><p>On ", EscapeHtml(SplitsInOrder(report).back()),
+              ", for ",
+              score.sought_class ? "the class " + ClassName(report, *score.sought_class)
+                                 : "all classes together",
+              ". The ring is where the predictions stand.</p>",
+              PrecisionRecallChart(curves, WorkingPoint(score)));
+}
+
+std::string Curves(const Progress& progress, const MetricSet& all) {
   if (progress.epochs.empty()) return "";
+  // Errors in the target's unit would flatten the figures that run from 0 to 1.
+  std::vector<Metric> metrics = all.metrics;
+  if (!metrics.empty()) {
+    const Better first = metrics[0].better;
+    std::erase_if(metrics, [&](const Metric& metric) { return metric.better != first; });
+  }
   std::vector<Curve> losses{{"training steps"}, {"validation"}};
   std::vector<Curve> figures;
   figures.reserve(metrics.size());
-  for (const Metric& metric : metrics) figures.push_back({Heading(metric)});
+  for (const Metric& metric : metrics) figures.push_back({Capitalized(metric.title)});
   for (const Epoch& epoch : progress.epochs) {
     losses[0].points.emplace_back(epoch.number, epoch.loss);
     if (!epoch.validation) continue;
@@ -176,10 +255,7 @@ std::string Classes(const Report& report) {
   const std::vector<int64_t> rows = ShownClasses(score);
   if (rows.empty()) return "";
   const std::vector<int64_t> columns = score.confusion.empty() ? std::vector<int64_t>() : rows;
-  const auto name = [&](int64_t c) {
-    const std::vector<std::string>& names = report.options.classes;
-    return c < std::ssize(names) ? EscapeHtml(names[c]) : Text(c);
-  };
+  const auto name = [&](int64_t c) { return ClassName(report, c); };
   std::string html = Text(
       "<h2>", columns.empty() ? "Classes" : "Confusion matrix", "</h2><p>On ", EscapeHtml(split),
       ".", columns.empty() ? "" : " Rows are true classes, and columns predicted ones.");
@@ -217,10 +293,10 @@ std::string SettingsHtml(const Settings& settings) {
 std::string ReportPage(const Report& report) {
   const std::string title = EscapeHtml(Resolve(report.options.folder).filename().string());
   return Text(kHead, "<title>", title, kReportTitleEnd, "</head><body>\n<h1>", title, "</h1>\n",
-              Summary(report), Curves(report.progress, report.options.metrics.metrics),
-              Classes(report), TimeSpent(report.progress), "<h2>Settings</h2><div class='columns'>",
-              SettingsHtml(report.options.settings), SettingsHtml(report.options.notes),
-              "</div>\n</body></html>\n");
+              Summary(report), Comparison(report), Curves(report.progress, report.options.metrics),
+              PrecisionRecall(report), Classes(report), TimeSpent(report.progress),
+              "<h2>Settings</h2><div class='columns'>", SettingsHtml(report.options.settings),
+              SettingsHtml(report.options.notes), "</div>\n</body></html>\n");
 }
 
 }  // namespace gannet::internal

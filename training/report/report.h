@@ -14,6 +14,7 @@ struct Report {
   const RunOptions& options;
   const Progress& progress;
   const std::map<std::string, Score>& scores;  // By split.
+  const std::vector<Baseline>& baselines;
   bool finished;
 };
 

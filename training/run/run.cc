@@ -119,11 +119,13 @@ struct Run::State {
     return *logs;
   }
 
-  void WriteReport(const std::map<std::string, Score>& scores, bool finished) {
+  void WriteReport(const std::map<std::string, Score>& scores, bool finished,
+                   const std::vector<Baseline>& baselines = {}) {
     Logs();
-    internal::PublishFile(options.folder / internal::kReportFile,
-                          internal::ReportPage({options, record.progress, scores, finished}),
-                          options.folder / internal::kCheckpointFile);
+    internal::PublishFile(
+        options.folder / internal::kReportFile,
+        internal::ReportPage({options, record.progress, scores, baselines, finished}),
+        options.folder / internal::kCheckpointFile);
   }
 
   torch::nn::Module& model;
@@ -180,6 +182,7 @@ const Epoch& Run::EndEpoch(const std::optional<Score>& validation, double valida
     state_->latest["val"] = *epoch.validation;
     epoch.validation->classes = std::vector<ClassCounts>();
     epoch.validation->confusion.clear();
+    epoch.validation->curve = std::vector<PrecisionAndRecall>();
   }
   if (state_->lock) state_->Logs().Add(epoch);
   progress.current = {};
@@ -212,12 +215,13 @@ void Run::Save() {
   state.WriteReport(state.latest, /*finished=*/false);
 }
 
-void Run::Finish(const std::map<std::string, Score>& scores) {
+void Run::Finish(const std::map<std::string, Score>& scores,
+                 const std::vector<Baseline>& baselines) {
   State& state = *state_;
   if (!state.lock) return;
   state.record.model = internal::Snapshot(internal::ParametersAndBuffers(state.model));
   internal::WriteRunWeights(state.record, state.options.folder / internal::kWeightsFile);
-  state.WriteReport(scores, /*finished=*/true);
+  state.WriteReport(scores, /*finished=*/true, baselines);
 }
 
 }  // namespace gannet

@@ -7,7 +7,15 @@
 namespace gannet::internal {
 namespace {
 
-constexpr int kRunVersion = 1;
+constexpr int kNewestRunVersion = 2;
+
+// A Gannet that reads only version 1 would overlook these settings, and misread the run.
+int VersionFor(const Settings& settings) {
+  for (const char* name : {"encoders", "target", "split_by", "averaging"}) {
+    if (settings.contains(name)) return 2;
+  }
+  return 1;
+}
 
 using Part = std::pair<std::string_view, StoredTensors RunRecord::*>;
 constexpr std::array kParts{Part{"model/", &RunRecord::model},
@@ -65,13 +73,13 @@ Progress DecodeProgress(const Json& json) {
 }
 
 Json Header(const RunRecord& record) {
-  return {{"version", kRunVersion}, {"settings", record.settings}};
+  return {{"version", VersionFor(record.settings)}, {"settings", record.settings}};
 }
 
 RunRecord Decode(Safetensors content) {
   Require(content.metadata.contains(kRunKey), "no training run wrote it");
   const Json json = ParseJson(content.metadata[kRunKey]);
-  Require(json.at("version") == kRunVersion, "a newer Gannet wrote it; upgrade");
+  Require(json.at("version").get<int>() <= kNewestRunVersion, "a newer Gannet wrote it; upgrade");
   RunRecord record{.settings = json.at("settings"), .edited = !content.checked};
   if (!json.contains("progress")) {
     record.model = std::move(content.tensors);

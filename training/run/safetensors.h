@@ -17,6 +17,13 @@ struct StoredTensor {
   bool operator==(const StoredTensor&) const = default;
 };
 
+template <class T>
+std::vector<T> AsVector(const StoredTensor& tensor) {
+  std::vector<T> values(tensor.bytes.size() / sizeof(T));
+  tensor.bytes.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(T));
+  return values;
+}
+
 using StoredTensors = std::map<std::string, StoredTensor>;
 
 struct Safetensors {

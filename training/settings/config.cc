@@ -9,9 +9,7 @@
 
 namespace gannet::internal {
 
-bool TrainConfig::HasAttention() const {
-  return GnnOptions{.kind = kLayerNames.Parse(model)}.HasAttention();
-}
+bool TrainConfig::HasAttention() const { return gannet::HasAttention(kLayerNames.Parse(model)); }
 
 bool TrainConfig::Sampled() const { return std::ranges::count(fanouts, kAllNeighbors) < layers(); }
 
@@ -23,16 +21,51 @@ void CheckConfig(const TrainConfig& config) {
           "edge features are for gat and gatv2, not ", config.model);
   Require(!config.subgraph || !config.Sampled(), "the recipe ", config.recipe,
           " takes whole neighbourhoods, so it has no --fanouts");
+  const bool parts_of_auto =
+      config.blocks || config.both_directions || config.time_aware || config.input_dropout > 0;
+  Require(config.IsAuto() || !parts_of_auto, "--blocks, --both-directions, --time-aware and ",
+          "--input-dropout are for the recipe auto, not ", config.recipe);
+}
+
+std::string DescribeModel(const TrainConfig& config) {
+  const bool drops_inputs = config.blocks && config.inputs &&
+                            config.inputs->shape().narrow_width < config.inputs->shape().node_width;
+  return Text(
+      config.layers(), "-layer ", config.model, config.blocks ? " in blocks, " : ", ",
+      config.HasAttention() ? Text(config.heads, " heads of ") : "width ", config.hidden,
+      config.layer_norm ? ", layer norm" : "", config.residual ? ", residuals" : "",
+      config.UsesEdgeFeatures() ? Text(", ", config.edge_features.width, " edge features") : "",
+      config.inputs && config.inputs->shape().directed ? ", directed" : "", ", dropout ",
+      config.dropout, drops_inputs ? Text(", input dropout ", config.input_dropout) : "");
+}
+
+ResidualGnnOptions ResidualOptions(const TrainConfig& config, const InputShape& shape) {
+  return {.kind = kLayerNames.Parse(config.model),
+          .in_features = shape.node_width,
+          .narrow_features = shape.narrow_width,
+          .outputs = config.task->width(),
+          .layers = config.layers(),
+          .hidden = config.hidden,
+          .heads = config.heads,
+          .edge_features = shape.edge_width,
+          .typical_degree = shape.degree,
+          .layer_norm = config.layer_norm,
+          .residual = config.residual,
+          .dropout = config.dropout,
+          .input_dropout = config.input_dropout,
+          .sampled = config.Sampled()};
 }
 
 GnnOptions ModelOptions(const TrainConfig& config) {
+  int64_t edge_features = config.UsesEdgeFeatures() ? config.edge_features.width : 0;
+  if (config.inputs && config.HasAttention()) edge_features = config.inputs->shape().edge_width;
   return {.kind = kLayerNames.Parse(config.model),
-          .in_features = config.features.width,
+          .in_features = config.inputs ? config.inputs->shape().node_width : config.features.width,
           .classes = config.task->width(),
           .layers = config.layers(),
           .hidden = config.hidden,
           .heads = config.heads,
-          .edge_features = config.UsesEdgeFeatures() ? config.edge_features.width : 0,
+          .edge_features = edge_features,
           .layer_norm = config.layer_norm,
           .residual = config.residual,
           .dropout = {config.dropout, config.dropout, config.value_dropout},

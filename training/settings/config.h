@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "gannet/encoders.h"
 #include "gannet/gat_query.h"
 #include "gannet/gnn_options.h"
 
@@ -13,10 +15,14 @@ class Task;
 
 namespace gannet::internal {
 
+inline constexpr const char* kAutoRecipe = "auto";
+
 // Everything that decides the result of `gannet train`. settings_table.cc says what each field
 // means, and gives its flag, default and range.
 struct TrainConfig {
   std::string task_name;
+  std::string target;
+  std::string split_by;
   std::string recipe;
   std::string model;
   int64_t seed = 0;
@@ -26,22 +32,32 @@ struct TrainConfig {
   std::string train_split;
   int64_t hidden = 0;
   int64_t heads = 0;
+  bool blocks = false;
   bool layer_norm = false;
   bool residual = false;
   double dropout = 0;
   double value_dropout = 0;
+  double input_dropout = 0;
+  double averaging = 0;
   double learning_rate = 0;
   double weight_decay = 0;
   int64_t epochs = 0;
   int64_t patience = 0;
+  bool both_directions = false;
+  bool time_aware = false;
+  bool edge_columns = false;
+  bool baselines = false;
 
   FeatureInfo features;
   FeatureInfo edge_features;
   FeatureInfo label;
   std::string edge_direction;
+  std::string encoders;
 
-  std::shared_ptr<const Task> task;  // The one called `task_name`, for `label`.
+  std::shared_ptr<const Task> task;    // The one called `task_name`, for `label`.
+  std::optional<EncodedGraph> inputs;  // With the recipe `auto`: the graph, through `encoders`.
 
+  bool IsAuto() const { return recipe == kAutoRecipe; }
   // Then no node is held out, and every figure is a training figure.
   bool TrainsOnAllNodes() const { return train_split == kAllNodes; }
   bool HasAttention() const;
@@ -54,8 +70,13 @@ struct TrainConfig {
 // Throws unless the settings are in range and go together.
 void CheckConfig(const TrainConfig& config);
 
+// Such as "2-layer gat, 8 heads of 8, dropout 0.6".
+std::string DescribeModel(const TrainConfig& config);
+
+// For a model with residual blocks, and for one without.
+ResidualGnnOptions ResidualOptions(const TrainConfig& config, const InputShape& shape);
 GnnOptions ModelOptions(const TrainConfig& config);
-// For batches without labels, which the task reads.
+// For a config without `inputs`: batches without labels, which the task reads.
 GATQueryOptions QueryOptions(const TrainConfig& config);
 
 }  // namespace gannet::internal

@@ -1,18 +1,22 @@
 #include "training/settings/configure.h"
 
 #include "base/files.h"
+#include "training/inputs/graph_statistics.h"
+#include "training/inputs/run_splits.h"
 #include "training/inputs/training_data.h"
-#include "training/inputs/usable_columns.h"
+#include "training/settings/auto_recipe.h"
 #include "training/settings/recipes.h"
 #include "training/settings/settings_table.h"
 #include "training/tasks/builtin_tasks.h"
+#include "training/tasks/labelled_nodes.h"
 #include "training/trainer/own_graph.h"
+#include "training/trainer/trials.h"
 
 namespace gannet::internal {
 namespace {
 
-std::optional<TrainConfig> ResumedConfig(const std::filesystem::path& folder, const Graph& graph,
-                                         const Workers& workers) {
+std::optional<Job> ResumedJob(const std::filesystem::path& folder, const Graph& graph,
+                              const Workers& workers) {
   if (folder.empty()) return std::nullopt;
   const std::filesystem::path file = folder / kCheckpointFile;
   // Only worker 0's machine need have the folder.
@@ -24,15 +28,8 @@ std::optional<TrainConfig> ResumedConfig(const std::filesystem::path& folder, co
     Fail(ErrorCode::kFailedPrecondition, "cannot resume ", run.folder, kOtherGraph);
   }
   if (run.config.edge_direction.empty()) run.config.edge_direction = EdgeDirection(graph);
-  return std::move(run.config);
-}
-
-TrainConfig FreshConfig(const Json& chosen, const Graph& graph) {
-  RequireSharedFeatures(graph.info());
-  graph.NodeFeatureInfo("features");  // A graph without them is refused for that first.
-  const TrainConfig initial = InitialConfig();
-  return Recipe(chosen.value("recipe", initial.recipe), chosen.value("model", initial.model), graph,
-                NewTask(chosen.value("task", initial.task_name), graph));
+  ReadInputsOf(graph, run);
+  return Job{SplitBy(run.config.split_by, graph, *run.config.task), std::move(run.config)};
 }
 
 void SetLayers(int64_t layers, bool fanouts_chosen, TrainConfig& config) {
@@ -42,27 +39,87 @@ void SetLayers(int64_t layers, bool fanouts_chosen, TrainConfig& config) {
   config.fanouts.resize(layers, config.Sampled() ? kDeepFanout : kAllNeighbors);
 }
 
-}  // namespace
-
-TrainConfig Configure(const Json& chosen, const std::filesystem::path& resumed, const Graph& graph,
-                      const Workers& workers) {
-  std::optional<TrainConfig> saved = ResumedConfig(resumed, graph, workers);
-  TrainConfig config = saved ? std::move(*saved) : FreshConfig(chosen, graph);
-
+// Lets the flags override their parts.
+void ApplyFlags(const Json& chosen, const Graph& graph, TrainConfig& config) {
   Json values = chosen;
   values.erase("edge_features");  // The flag is a switch, and the setting a feature.
   ApplySettings(values, config);
   if (chosen.contains("edge_features")) {
-    config.edge_features =
-        chosen["edge_features"].get<bool>() ? graph.EdgeFeatureInfo("features") : FeatureInfo();
+    const bool wanted = chosen["edge_features"];
+    if (config.IsAuto()) {
+      config.edge_columns = wanted;
+    } else {
+      config.edge_features = wanted ? graph.EdgeFeatureInfo("features") : FeatureInfo();
+    }
   }
   if (chosen.contains("layers")) SetLayers(chosen["layers"], chosen.contains("fanouts"), config);
-  if (config.recipe == "paper" && config.model == "gat") config.value_dropout = config.dropout;
+  const bool plain_auto = config.IsAuto() && !config.blocks;
+  if (plain_auto) config.input_dropout = 0;  // Its `dropout` is on the inputs too.
+  const bool as_in_paper = config.recipe == "paper" || plain_auto;
+  if (as_in_paper && config.model == "gat") config.value_dropout = config.dropout;
 
   Require(config.HasAttention() || !chosen.contains("heads"), "--heads is for gat and gatv2, not ",
           config.model);
   CheckConfig(config);
-  return config;
+}
+
+// The task, and the graph with the splits to learn it from.
+Job TaskAndSplits(const Json& chosen, const Graph& stored) {
+  TrainConfig config = InitialConfig();
+  config.target = chosen.value("target", "");
+  config.split_by = chosen.value("split_by", "");
+  const auto task_on = [&](const Graph& graph) {
+    const std::string split = graph.info().splits.empty() ? std::string(kAllNodes) : "train";
+    return NewTask(chosen.value("task", ""), graph, config.target, split);
+  };
+  config.task = task_on(stored);
+  // The graph's splits were made for its label.
+  if (config.split_by.empty() && config.task->target().name != "label" &&
+      !HasLabels(stored, *config.task, "train")) {
+    config.split_by = "random";
+  }
+  const Graph graph = SplitBy(config.split_by, stored, *config.task);
+  if (!config.split_by.empty() && config.task->name() == kRegressTask) config.task = task_on(graph);
+  return {graph, config};
+}
+
+TrainConfig AutoConfig(const Json& chosen, const Graph& graph, TrainConfig config,
+                       const Workers& workers, const Log& log) {
+  ApplyFlags(chosen, graph, config);
+  FitInputs(graph, config);
+  const int64_t layers =
+      chosen.contains("layers") || chosen.contains("fanouts") ? config.layers() : 0;
+  AutoChoices choices = AutoCandidates(graph, config, layers);
+  if (log) log(choices.reason);
+  for (TrainConfig& candidate : choices.candidates) {
+    LimitWithoutValidation(graph, candidate);
+    ApplyFlags(chosen, graph, candidate);
+  }
+  // Trials tell nothing unless they may run until they stop by themselves.
+  constexpr int64_t kFewestEpochsOfATrial = 100;
+  if (chosen.value("patience", 1) == 0 ||
+      chosen.value("epochs", kFewestEpochsOfATrial) < kFewestEpochsOfATrial) {
+    return choices.candidates[0];
+  }
+  return BestOnValidation(graph, choices.candidates, workers, log);
+}
+
+}  // namespace
+
+Job Configure(const Json& chosen, const std::filesystem::path& resumed, const Graph& graph,
+              const Workers& workers, const Log& log) {
+  if (std::optional<Job> job = ResumedJob(resumed, graph, workers)) {
+    ApplyFlags(chosen, job->graph, job->config);
+    return *std::move(job);
+  }
+  const Job begun = TaskAndSplits(chosen, graph);
+  const std::string recipe = chosen.value("recipe", DefaultRecipe(begun.graph, *begun.config.task));
+  TrainConfig config =
+      Recipe(recipe, chosen.value("model", begun.config.model), begun.graph, begun.config.task);
+  config.split_by = begun.config.split_by;
+  if (config.IsAuto()) return {begun.graph, AutoConfig(chosen, begun.graph, config, workers, log)};
+  ApplyFlags(chosen, begun.graph, config);
+  return {begun.graph, config};
 }
 
 }  // namespace gannet::internal

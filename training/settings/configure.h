@@ -8,9 +8,16 @@
 
 namespace gannet::internal {
 
+// What `gannet train` is to do.
+struct Job {
+  Graph graph;  // With the splits that the settings ask for.
+  TrainConfig config;
+};
+
 // `chosen` is an object with the values of some settings' flags, by their keys. The other settings
 // are those of the run in `resumed`, if that names a folder with a checkpoint, or else a recipe's.
-TrainConfig Configure(const Json& chosen, const std::filesystem::path& resumed, const Graph& graph,
-                      const Workers& workers);
+// The recipe `auto` may train some models to choose among them, so every worker must call this.
+Job Configure(const Json& chosen, const std::filesystem::path& resumed, const Graph& graph,
+              const Workers& workers, const Log& log);
 
 }  // namespace gannet::internal

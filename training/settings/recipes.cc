@@ -1,10 +1,13 @@
 #include "training/settings/recipes.h"
 
 #include <algorithm>
-
 #include <array>
+
 #include "base/fail.h"
+#include "datasets/row_scaling.h"
+#include "encoders/columns.h"
 #include "training/inputs/training_data.h"
+#include "training/inputs/usable_columns.h"
 #include "training/settings/settings_table.h"
 #include "training/tasks/builtin_tasks.h"
 #include "training/tasks/labelled_nodes.h"
@@ -12,23 +15,25 @@
 namespace gannet::internal {
 namespace {
 
-const FeatureInfo* Find(const std::vector<FeatureInfo>& features, const std::string& name) {
-  const auto found = std::ranges::find(features, name, &FeatureInfo::name);
-  return found == features.end() ? nullptr : &*found;
+// They are known by their content and not by a name, so that a served copy trains alike.
+bool IsCitationGraph(const GraphInfo& info) {
+  using Sizes = std::array<int64_t, 3>;  // Nodes, words and training nodes.
+  constexpr std::array kPublished{Sizes{2708, 1433, 140}, Sizes{3327, 3703, 120},
+                                  Sizes{19717, 500, 60}};
+  const FeatureInfo* words = FeatureNamed(info.node_features, "features");
+  return words != nullptr && words->scaling == kRowSumScaling && info.splits.contains("train") &&
+         std::ranges::count(kPublished, Sizes{info.nodes, words->width, info.splits.at("train")}) >
+             0;
 }
 
-// Whether the whole graph fits one batch with ease.
-bool IsSmall(const GraphInfo& info, const TrainConfig& config) {
-  const bool sparse = config.features.kind == FeatureKind::kSparse;
-  const int64_t widest = std::max(sparse ? 0 : config.features.width, config.task->width());
-  return info.nodes <= 50'000 && info.edges <= 1'000'000 && info.nodes * widest <= 50'000'000;
-}
-
-// The papers' heavy dropout suits bags of words, and would wipe out a few dense features.
-std::string SuitableRecipe(const Graph& graph, const TrainConfig& config) {
-  if (!IsSmall(graph.info(), config)) return "large";
-  const FeatureInfo& features = config.features;
-  return features.kind == FeatureKind::kSparse && features.width >= 256 ? "paper" : "small";
+void Auto(TrainConfig& config) {
+  config.blocks = true;
+  config.layer_norm = true;
+  config.residual = true;
+  config.both_directions = true;
+  config.time_aware = true;
+  config.edge_columns = true;
+  config.baselines = true;
 }
 
 void Paper(TrainConfig& config) {
@@ -79,8 +84,9 @@ struct NamedRecipe {
   void (*apply)(TrainConfig&);
 };
 
-constexpr std::array kRecipes{NamedRecipe{"paper", Paper}, NamedRecipe{"tutorial", Tutorial},
-                              NamedRecipe{"small", Small}, NamedRecipe{"large", Large}};
+constexpr std::array kRecipes{NamedRecipe{kAutoRecipe, Auto}, NamedRecipe{"paper", Paper},
+                              NamedRecipe{"tutorial", Tutorial}, NamedRecipe{"small", Small},
+                              NamedRecipe{"large", Large}};
 
 std::string TrainingSplit(const Graph& graph, const TrainConfig& config) {
   std::string split = graph.info().splits.empty() ? std::string(kAllNodes) : config.train_split;
@@ -106,6 +112,17 @@ std::vector<std::string> RecipeNames() {
   return names;
 }
 
+std::string DefaultRecipe(const Graph& graph, const Task& task) {
+  return IsCitationGraph(graph.info()) && task.target().name == "label" ? "paper" : kAutoRecipe;
+}
+
+void LimitWithoutValidation(const Graph& graph, TrainConfig& config) {
+  if (!config.TrainsOnAllNodes() && HasLabels(graph, *config.task, "val")) return;
+  const bool large = config.batch_size >= 1024;
+  config.epochs = std::min<int64_t>(config.epochs, large ? 10 : 200);
+  config.patience = 0;
+}
+
 void ApplyRecipe(const std::string& name, TrainConfig& config) {
   const auto* const recipe = std::ranges::find(kRecipes, name, &NamedRecipe::name);
   Require(recipe != kRecipes.end(), "the recipes are ", Join(RecipeNames()), ", not ", name);
@@ -117,19 +134,17 @@ TrainConfig Recipe(const std::string& name, const std::string& model, const Grap
                    std::shared_ptr<const Task> task) {
   TrainConfig config = InitialConfig();
   config.model = model;
-  config.features = graph.NodeFeatureInfo("features");
-  config.task = task ? std::move(task) : NewTask(kDefaultTask, graph);
+  config.task = task ? std::move(task) : NewTask("", graph, "", "train");
   config.task_name = config.task->name();
   config.label = config.task->target();
   config.edge_direction = EdgeDirection(graph);
-  ApplyRecipe(name.empty() ? SuitableRecipe(graph, config) : name, config);
+  ApplyRecipe(name, config);
   config.train_split = TrainingSplit(graph, config);
-  // Without validation, nothing would stop it early.
-  if (config.TrainsOnAllNodes() || !HasLabels(graph, *config.task, "val")) {
-    config.epochs = std::min<int64_t>(config.epochs, config.batch_size > 0 ? 10 : 200);
-    config.patience = 0;
-  }
-  const FeatureInfo* edges = Find(graph.info().edge_features, "features");
+  if (config.IsAuto()) return config;
+
+  config.features = PlainFeatures(graph.info(), config);
+  LimitWithoutValidation(graph, config);
+  const FeatureInfo* edges = FeatureNamed(graph.info().edge_features, "features");
   if (edges != nullptr && edges->kind != FeatureKind::kString && config.HasAttention() &&
       !config.subgraph) {
     config.edge_features = *edges;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "models/layer_names.h"
+#include "training/inputs/run_splits.h"
 #include "training/settings/recipes.h"
 #include "training/tasks/builtin_tasks.h"
 
@@ -20,10 +21,16 @@ constexpr const char* kRateRange = "at least 0 and below 1";
 const std::vector<Setting>& SettingsTable() {
   using C = TrainConfig;
   static const std::vector<Setting> kTable{
-      {"task", WordSetting{&C::task_name, kDefaultTask, TaskNames()},
-       "What to learn about the nodes", Recorded::kUnlessInitial},
+      {"task", WordSetting{&C::task_name, kClassifyTask, TaskNames()},
+       "What to learn about the nodes (default: as the target's values suggest)",
+       Recorded::kUnlessInitial},
+      {"target", WordSetting{&C::target}, "The column of the nodes to predict (default: the label)",
+       Recorded::kUnlessInitial},
+      {"split_by", WordSetting{&C::split_by, "", SplitRuleNames()},
+       "Divide the labelled nodes anew (default: the graph's own splits)",
+       Recorded::kUnlessInitial},
       {"recipe", WordSetting{&C::recipe, "", RecipeNames()},
-       "The defaults of the other settings (default: paper, small or large, to suit the graph)"},
+       "The defaults of the other settings (default: auto, or paper on cora, citeseer and pubmed)"},
       {"model", WordSetting{&C::model, "gat", {kLayerNames.names.begin(), kLayerNames.names.end()}},
        "The kind of layer"},
       {"layers", IntegerSetting{nullptr, 0, 1, 64},
@@ -32,13 +39,25 @@ const std::vector<Setting>& SettingsTable() {
        "The width of a hidden layer, or of each of its heads"},
       {"heads", IntegerSetting{&C::heads, 8, 1, kWidestLayer},
        "How many attention heads a hidden layer has"},
+      {"blocks", SwitchSetting{&C::blocks},
+       "Put each layer in a residual block, between a stem and a head (default: chosen by auto)",
+       Recorded::kUnlessInitial},
       {"layer_norm", SwitchSetting{&C::layer_norm}, "Normalise each row before its activation"},
       {"residual", SwitchSetting{&C::residual},
        "Add a projection of each node's input to its output"},
       {"edge_features", FeatureSetting{&C::edge_features},
        "Attend to the edges' features (default: if the graph has them)", Recorded::kUnlessInitial},
+      {"both_directions", SwitchSetting{&C::both_directions},
+       "Also gather against the direction of the edges (default: with auto)",
+       Recorded::kUnlessInitial},
+      {"time_aware", SwitchSetting{&C::time_aware},
+       "Let a node with a time see only the edges that existed then (default: with auto)",
+       Recorded::kUnlessInitial},
       {"dropout", NumberSetting{&C::dropout, 0, IsRate, kRateRange},
-       "The share of each layer's inputs and attention weights to drop"},
+       "The share of each layer's values to drop"},
+      {"input_dropout", NumberSetting{&C::input_dropout, 0, IsRate, kRateRange},
+       "The share of words and other wide inputs to drop (default: chosen by auto)",
+       Recorded::kUnlessInitial},
       // On a GAT's projected features.
       {"value_dropout", NumberSetting{&C::value_dropout, 0, IsRate, kRateRange}},
       {"epochs", IntegerSetting{&C::epochs, 0, 1, INT32_MAX}, "The most epochs to train for",
@@ -55,13 +74,21 @@ const std::vector<Setting>& SettingsTable() {
       {"weight_decay",
        NumberSetting{&C::weight_decay, 5e-4, IsNotNegative, "0 or a positive number"},
        "The L2 penalty that is added to the gradients"},
+      {"averaging", NumberSetting{&C::averaging, 0, IsRate, kRateRange},
+       "Keep a moving average of the weights, with this decay; 0 keeps the weights themselves",
+       Recorded::kUnlessInitial},
+      {"baselines", SwitchSetting{&C::baselines},
+       "Set the result beside a constant answer and the model without edges (default: with auto)",
+       Recorded::kAsNote},
       {"seed", IntegerSetting{&C::seed, 0, 0, INT64_MAX},
        "The seed of the weights, the order, the samples and the dropout"},
       // Batches in DeepGNN's shape.
       {"subgraph", SwitchSetting{&C::subgraph}},
       {"train_split", WordSetting{&C::train_split, "train"}},
       // The model's inputs and targets.
-      {"features", FeatureSetting{&C::features}},
+      {"features", FeatureSetting{&C::features}, nullptr, Recorded::kUnlessInitial},
+      {"encoders", WordSetting{&C::encoders}, nullptr, Recorded::kUnlessInitial},
+      {"edge_columns", SwitchSetting{&C::edge_columns}, nullptr, Recorded::kUnlessInitial},
       {"label", FeatureSetting{&C::label}},
       // As EdgeDirection gives it.
       {"edge_direction", WordSetting{&C::edge_direction}, nullptr, Recorded::kUnlessInitial},

@@ -46,7 +46,7 @@ struct SwitchSetting {
 struct WordSetting {
   std::string TrainConfig::* field;
   std::string initial;
-  std::vector<std::string> choices;  // Of its flag.
+  std::vector<std::string> choices;  // Of its flag. Empty: any.
 };
 
 // A feature as the training graph describes it. Its flag is a switch: whether to use the feature.

@@ -1,48 +1,68 @@
 #include "training/tasks/builtin_tasks.h"
 
-#include <algorithm>
-#include <array>
+#include <ATen/ATen.h>
+
+#include <cmath>
 
 #include "base/fail.h"
+#include "encoders/columns.h"
 #include "gannet/task.h"
-#include "training/inputs/usable_columns.h"
+#include "training/tasks/labelled_nodes.h"
+#include "training/tasks/target_column.h"
 
 namespace gannet::internal {
 namespace {
 
-struct BuiltInTask {
-  const char* name;
-  std::shared_ptr<const Task> (*make)(const FeatureInfo& target);
-};
+void RequireNodeLabels(const GraphInfo& info) {
+  if (FeatureNamed(info.node_features, "label") != nullptr) return;
+  if (FeatureNamed(info.edge_features, "label") != nullptr) {
+    Fail(ErrorCode::kFailedPrecondition, "only this graph's edges have labels, and the built-in ",
+         "models predict for nodes; name a column of the nodes with --target, or train a model of ",
+         "your own in C++ or Python");
+  }
+  Fail(ErrorCode::kFailedPrecondition, "the graph has no labels (a node feature \"label\"), so ",
+       "there is nothing to train on; name a column with --target, import the graph with --labels ",
+       "or --label-column, or use gannet predict");
+}
 
-constexpr std::array kBuiltInTasks{
-    BuiltInTask{kDefaultTask, Classification},
-};
+// To a mean of 0 and a standard deviation of 1.
+FeatureInfo Standardized(FeatureInfo target, const Graph& graph, const std::string& split) {
+  double count = 0;
+  double mean = 0;
+  double squares = 0;
+  ReadLabelled(graph, *Regression(target), split,
+               [&](const Array<NodeId>&, const at::Tensor& some) {
+                 for (const double value : std::span(some.const_data_ptr<double>(), some.numel())) {
+                   const double step = value - mean;
+                   mean += step / ++count;
+                   squares += step * (value - mean);
+                 }
+                 return true;
+               });
+  target.scaling = "column";
+  target.column_offsets = {static_cast<float>(mean)};
+  target.column_factors = {squares > 0 ? static_cast<float>(std::sqrt(count / squares)) : 1};
+  if (!std::isfinite(target.column_offsets[0]) || !std::isnormal(target.column_factors[0])) {
+    Fail(ErrorCode::kFailedPrecondition, "the target's numbers are beyond the range of a float; ",
+         "import them in another unit");
+  }
+  return target;
+}
 
 }  // namespace
 
-std::vector<std::string> TaskNames() {
-  std::vector<std::string> names;
-  names.reserve(kBuiltInTasks.size());
-  for (const BuiltInTask& task : kBuiltInTasks) names.emplace_back(task.name);
-  return names;
-}
-
 std::shared_ptr<const Task> NewTask(const std::string& name, const FeatureInfo& target) {
-  for (const BuiltInTask& task : kBuiltInTasks) {
-    if (task.name == name) return task.make(target);
-  }
-  Fail(ErrorCode::kInvalidArgument, "the built-in tasks are ", Join(TaskNames()), ", not ", name);
+  if (name == kClassifyTask) return Classification(target);
+  Require(name == kRegressTask, "the built-in tasks are ", Join(TaskNames()), ", not ", name);
+  return Regression(target);
 }
 
-std::shared_ptr<const Task> NewTask(const std::string& name, const Graph& graph) {
-  RequireClassesOfNodes(graph.info());
-  if (std::ranges::count(graph.info().node_features, "label", &FeatureInfo::name) == 0) {
-    Fail(ErrorCode::kFailedPrecondition, "the graph has no labels (a node feature \"label\"), so ",
-         "there is nothing to train on; import it with --labels or --label-column, or use gannet "
-         "predict");
-  }
-  return NewTask(name, graph.NodeFeatureInfo("label"));
+std::shared_ptr<const Task> NewTask(const std::string& name, const Graph& graph,
+                                    const std::string& column, const std::string& split) {
+  if (column.empty()) RequireNodeLabels(graph.info());
+  const FeatureInfo target = DescribeTarget(graph, column.empty() ? "label" : column, name);
+  if (!target.classes.empty()) return Classification(target);
+  return Regression(Standardized(target, graph, split));
 }
 
 }  // namespace gannet::internal

@@ -6,7 +6,8 @@
 #include "base/quoted.h"
 #include "gannet/task.h"
 #include "gannet/tensor_batch.h"
-#include "training/inputs/usable_columns.h"
+#include "training/metrics/class_metrics.h"
+#include "training/tasks/target_column.h"
 
 namespace gannet {
 namespace internal {
@@ -14,25 +15,55 @@ namespace {
 
 bool IsMultiLabel(const FeatureInfo& label) { return label.width > 1; }
 
+class ClassPlaces {
+ public:
+  explicit ClassPlaces(const FeatureInfo& learned) : classes_(learned.classes) {
+    for (int64_t c = 0; c < std::ssize(classes_); ++c) places_[classes_[c]] = c;
+  }
+
+  int64_t Of(const std::string& name) const {
+    const auto found = places_.find(name);
+    if (found != places_.end()) return found->second;
+    Fail(ErrorCode::kFailedPrecondition, "this graph has the class ", Quoted(name),
+         ", and the model's classes are ", Printable(Join(classes_), 400));
+  }
+
+ private:
+  std::vector<std::string> classes_;
+  std::map<std::string, int64_t> places_;
+};
+
 // The place among the model's classes of each of a graph's. Empty if they are the same.
 std::vector<int64_t> MatchClasses(const FeatureInfo& given, const FeatureInfo& learned) {
-  if (IsMultiLabel(given) != IsMultiLabel(learned) || given.classes.empty()) {
+  if (IsMultiLabel(given) != IsMultiLabel(learned)) {
     Fail(ErrorCode::kFailedPrecondition, "the model gives a node ",
          IsMultiLabel(learned) ? "several classes" : "one class",
          ", and this graph's labels do not");
   }
   if (given.classes == learned.classes) return {};
-  std::map<std::string_view, int64_t> known;
-  for (int64_t c = 0; c < std::ssize(learned.classes); ++c) known[learned.classes[c]] = c;
+  const ClassPlaces known(learned);
   std::vector<int64_t> places;
-  for (const std::string& name : given.classes) {
-    if (!known.contains(name)) {
-      Fail(ErrorCode::kFailedPrecondition, "this graph has the class ", Quoted(name),
-           ", and the model's classes are ", Printable(Join(learned.classes), 400));
-    }
-    places.push_back(known[name]);
-  }
+  places.reserve(given.classes.size());
+  for (const std::string& name : given.classes) places.push_back(known.Of(name));
   return places;
+}
+
+// Targets from a column that holds the classes' names. An empty set is no label.
+Array<int64_t> ClassesNamed(const std::vector<std::vector<std::string>>& rows,
+                            const ClassPlaces& known, int64_t width) {
+  Array<int64_t> labels;
+  for (const std::vector<std::string>& names : rows) {
+    const size_t first = labels.size();
+    labels.resize(first + width, names.empty() ? -1 : 0);
+    for (const std::string& name : names) {
+      if (width == 1) {
+        labels[first] = known.Of(name);
+      } else {
+        labels[first + known.Of(name)] = 1;
+      }
+    }
+  }
+  return labels;
 }
 
 // From rows of a graph's label to rows of the model's, which are `width` wide.
@@ -66,7 +97,7 @@ std::vector<float> Probabilities(std::span<const float> logits, bool multi_label
 
 class ClassificationTask : public Task {
  public:
-  using Task::Task;
+  ClassificationTask(const FeatureInfo& label, double cut) : Task(label), cut_(cut) {}
 
   std::string name() const override { return "classify"; }
 
@@ -77,14 +108,21 @@ class ClassificationTask : public Task {
   int64_t width() const override { return std::ssize(target().classes); }
 
   TargetReader Targets(const Graph& graph) const override {
-    if (target().name == "label") RequireClassesOfNodes(graph.info());
-    const std::vector<int64_t> places =
-        MatchClasses(graph.NodeFeatureInfo(target().name), target());
-    return [graph, places, name = target().name,
-            width = target().width](std::span<const NodeId> nodes) {
-      const at::Tensor labels =
-          ToTensor(InModelOrder(graph.NodeFeatures<int64_t>(nodes, name), places, width));
-      return width == 1 ? labels : labels.view({std::ssize(nodes), width});
+    const TargetColumn column = TargetColumn::Get(graph, target().name);
+    const int64_t width = target().width;
+    const auto shaped = [width](Array<int64_t> labels) {
+      const int64_t rows = std::ssize(labels) / width;
+      const at::Tensor flat = ToTensor(std::move(labels));
+      return width == 1 ? flat : flat.view({rows, width});
+    };
+    if (column.feature().classes.empty()) {
+      return [=, known = ClassPlaces(target())](std::span<const NodeId> nodes) {
+        return shaped(ClassesNamed(column.Words(nodes), known, width));
+      };
+    }
+    return [=, places = MatchClasses(column.feature(), target())](std::span<const NodeId> nodes) {
+      return shaped(
+          InModelOrder(graph.NodeFeatures<int64_t>(nodes, column.feature().name), places, width));
     };
   }
 
@@ -96,7 +134,7 @@ class ClassificationTask : public Task {
     return ClassLoss(outputs, targets);
   }
 
-  MetricSet metrics() const override { return ClassMetrics(); }
+  MetricSet metrics() const override { return ClassMetrics(cut_); }
 
   Row RowOf(std::span<const float> logits) const override {
     const std::vector<std::string>& classes = target().classes;
@@ -105,29 +143,32 @@ class ClassificationTask : public Task {
     if (IsMultiLabel(target())) {
       std::vector<std::string> chosen;
       for (size_t c = 0; c < logits.size(); ++c) {
-        if (logits[c] > 0) chosen.push_back(classes[c]);
+        if (logits[c] > cut_) chosen.push_back(classes[c]);
       }
       row.push_back({"classes", std::move(chosen)});
     } else {
-      const auto best = std::ranges::max_element(logits) - logits.begin();
+      const int64_t best = ChosenClass(logits, cut_);
       row.push_back({"class", classes[best]});
       row.push_back({"probability", shares[best]});
     }
     row.push_back({"probabilities", NumberList{std::move(shares), "p_", classes}});
     return row;
   }
+
+ private:
+  double cut_;
 };
 
 }  // namespace
 }  // namespace internal
 
-std::shared_ptr<const Task> Classification(const FeatureInfo& label) {
+std::shared_ptr<const Task> Classification(const FeatureInfo& label, double cut) {
   if (label.classes.empty()) {
     internal::Fail(
         ErrorCode::kFailedPrecondition, "the node feature ", internal::Quoted(label.name),
         " has no classes, so there is nothing to classify; import the graph with labels");
   }
-  return std::make_shared<internal::ClassificationTask>(label);
+  return std::make_shared<internal::ClassificationTask>(label, cut);
 }
 
 }  // namespace gannet

@@ -1,14 +1,19 @@
 #include "training/trainer/builtin_model.h"
 
-#include <ATen/Context.h>
+#include <ATen/ATen.h>
 
 #include <algorithm>
 #include <cmath>
+#include <iomanip>
 #include <limits>
 
 #include "base/fail.h"
 #include "base/memory_limit.h"
+#include "base/quoted.h"
+#include "gannet/gnn.h"
+#include "gannet/residual_gnn.h"
 #include "gannet/task.h"
+#include "training/inference/batchwise.h"
 #include "training/inference/model_layers.h"
 #include "training/run/module_state.h"
 
@@ -26,11 +31,66 @@ double ApproximateWeights(const GnnOptions& model) {
   return weights;
 }
 
+double ApproximateWeights(const ResidualGnnOptions& model) {
+  constexpr int64_t kMatricesInABlock = 4;
+  const int64_t rows =
+      model.in_features + model.outputs + kMatricesInABlock * model.layers * model.Width();
+  return static_cast<double>(rows) * static_cast<double>(model.Width());
+}
+
+std::shared_ptr<GraphModel> NewNetwork(const TrainConfig& config) {
+  if (!config.blocks || !config.inputs) return Gnn(ModelOptions(config)).ptr();
+  return ResidualGnn(ResidualOptions(config, config.inputs->shape())).ptr();
+}
+
+void AddBuffers(const EncodedGraph& inputs, BuiltInModel& model) {
+  const auto holder = std::make_shared<torch::nn::Module>("Encoders");
+  for (const auto& [name, numbers] : inputs.encoders().tensors) {
+    holder->register_buffer(name, at::tensor(numbers, at::kDouble));
+  }
+  model.network->register_module(kEncoderModule, holder);
+  model.cut = model.network->register_buffer("cut", at::zeros({}, at::kDouble));
+}
+
+double CutOf(const BuiltInModel& model) {
+  return model.cut.defined() ? model.cut.item<double>() : 0;
+}
+
+LayeredModel PlainLayers(const Graph& graph, const TrainConfig& config) {
+  const InputAdapter adapter(config, graph);
+  const int64_t input = adapter.form() == FeatureForm::kDense ? config.features.width : 1;
+  // A gap must be 0 in the model's scaling and not in this graph's, so the adapter fills it.
+  GATQueryOptions query = QueryOptions(config);
+  query.missing_value = std::numeric_limits<float>::quiet_NaN();
+  return {
+      .widest = std::max(input, config.edge_features.width), .query = query, .adapter = adapter};
+}
+
+LayeredModel EncodedLayers(const EncodedGraph& inputs) {
+  const InputShape& shape = inputs.shape();
+  return {.widest = std::max<int64_t>(std::llround(shape.values_a_node), shape.edge_width),
+          .inputs = inputs};
+}
+
+// Each seed samples its own past as in training, with the key of the validation.
+Inference TimedInference(const Graph& graph, const TrainConfig& config, const EncodedGraph& inputs,
+                         const BuiltInModel& model, at::Device device) {
+  constexpr int64_t kSeedsInABatch = 512;
+  const auto outputs =
+      [=, fanouts = config.fanouts,
+       key = RandomKey{static_cast<uint64_t>(config.seed)}](std::span<const NodeId> nodes) {
+        return model.network->forward(ToTensors(inputs.Sample(nodes, fanouts, key), device));
+      };
+  return ByBatch(graph, *model.network, outputs, kSeedsInABatch);
+}
+
 }  // namespace
 
 void RequireRoom(const TrainConfig& config) {
   constexpr int kCopies = 5;  // A weight, its gradient, Adam's two means, and the best so far.
-  const double weights = ApproximateWeights(ModelOptions(config));
+  const double weights = config.blocks && config.inputs
+                             ? ApproximateWeights(ResidualOptions(config, config.inputs->shape()))
+                             : ApproximateWeights(ModelOptions(config));
   const double bytes = weights * sizeof(float) * kCopies;
   if (bytes <= static_cast<double>(MemoryLimit())) return;
   Fail(ErrorCode::kResourceExhausted, "this model has ", std::llround(weights),
@@ -38,32 +98,49 @@ void RequireRoom(const TrainConfig& config) {
        "; lower --hidden, --heads or --layers");
 }
 
-Gnn NewModel(const TrainConfig& config, at::Device device) {
+BuiltInModel NewModel(const TrainConfig& config, at::Device device) {
   at::manual_seed(config.seed);
-  Gnn model(ModelOptions(config));
-  model->to(device);
+  BuiltInModel model{NewNetwork(config)};
+  if (config.inputs) AddBuffers(*config.inputs, model);
+  model.network->to(device);
   return model;
 }
 
-Gnn LoadModel(const SavedRun& run, at::Device device) {
-  Gnn model = NewModel(run.config, device);
-  Restore(run.weights, run.file, ParametersAndBuffers(*model));
+BuiltInModel LoadModel(const SavedRun& run, at::Device device) {
+  BuiltInModel model = NewModel(run.config, device);
+  Restore(run.weights, run.file, ParametersAndBuffers(*model.network));
   return model;
 }
 
-LayeredModel LayersOn(const Graph& graph, const TrainConfig& config, const Gnn& model,
+std::shared_ptr<const Task> TaskOf(const TrainConfig& config, const BuiltInModel& model) {
+  return CutOf(model) == 0 ? config.task : Classification(config.label, CutOf(model));
+}
+
+std::string DescribeCut(const TrainConfig& config, const BuiltInModel& model) {
+  if (CutOf(model) == 0) return "";
+  const bool several = config.label.width > 1;
+  const bool favours_first = !several && CutOf(model) > 0;
+  const double log_odds = favours_first ? -CutOf(model) : CutOf(model);
+  return Text(
+      several ? "a class" : "the class " + Quoted(config.label.classes.at(favours_first ? 0 : 1)),
+      " is predicted above the probability ", std::setprecision(4), 1 / (1 + std::exp(-log_odds)),
+      ", a threshold chosen on the validation nodes");
+}
+
+bool IsLayerwise(const TrainConfig& config) {
+  return !config.inputs || !config.inputs->shape().timed;
+}
+
+Inference InferenceOf(const Graph& graph, const TrainConfig& config, const BuiltInModel& model,
                       at::Device device) {
-  const InputAdapter adapter(config, graph);
-  const int64_t input = adapter.form() == FeatureForm::kDense ? config.features.width : 1;
-  // A gap must be 0 in the model's scaling and not in this graph's, so the adapter fills it.
-  GATQueryOptions query = QueryOptions(config);
-  query.missing_value = std::numeric_limits<float>::quiet_NaN();
-  return {.layers = config.layers(),
-          .widest = std::max(
-              {input, config.HiddenWidth(), config.edge_features.width, config.task->width()}),
-          .query = query,
-          .adapter = adapter,
-          .apply = LayersOf(model.ptr(), device)};
+  if (config.inputs && !IsLayerwise(config)) {
+    return TimedInference(graph, config, *config.inputs, model, device);
+  }
+  LayeredModel layers = config.inputs ? EncodedLayers(*config.inputs) : PlainLayers(graph, config);
+  layers.layers = config.layers();
+  layers.widest = std::max({layers.widest, config.HiddenWidth(), config.task->width()});
+  layers.apply = LayersOf(model.network, device);
+  return ByLayer(graph, std::move(layers));
 }
 
 }  // namespace gannet::internal

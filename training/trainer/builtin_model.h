@@ -1,20 +1,37 @@
 #pragma once
 
-#include "gannet/gnn.h"
-#include "training/inference/layerwise.h"
+#include <memory>
+
+#include "gannet/graph_model.h"
+#include "training/inference/inference.h"
 #include "training/trainer/saved_run.h"
 
 // The model of `gannet train`, from its settings.
 namespace gannet::internal {
 
+struct BuiltInModel {
+  std::shared_ptr<GraphModel> network;
+  // With the recipe `auto`: a buffer of the network, with the cut that Classification takes.
+  at::Tensor cut;
+};
+
 // Throws kResourceExhausted if training the model would not fit in memory.
 void RequireRoom(const TrainConfig& config);
 
-Gnn NewModel(const TrainConfig& config, at::Device device);
-Gnn LoadModel(const SavedRun& run, at::Device device);
+// The network holds the config's fitted encoders as buffers, so that they are saved with it.
+BuiltInModel NewModel(const TrainConfig& config, at::Device device);
+BuiltInModel LoadModel(const SavedRun& run, at::Device device);
 
-// The model in the form that ByLayer runs on this graph. Throws if the graph lacks its columns.
-LayeredModel LayersOn(const Graph& graph, const TrainConfig& config, const Gnn& model,
+// The config's task, with the model's cut if it has one.
+std::shared_ptr<const Task> TaskOf(const TrainConfig& config, const BuiltInModel& model);
+
+// A line for the log on that cut, or nothing if the model has none.
+std::string DescribeCut(const TrainConfig& config, const BuiltInModel& model);
+
+// Whether InferenceOf goes layer by layer. A node that is seen at many times has no one row.
+bool IsLayerwise(const TrainConfig& config);
+// The model's outputs on this graph. Throws if the graph lacks its columns.
+Inference InferenceOf(const Graph& graph, const TrainConfig& config, const BuiltInModel& model,
                       at::Device device);
 
 }  // namespace gannet::internal

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gannet/gnn.h"
+#include "gannet/graph_model.h"
 #include "gannet/loader.h"
 #include "gannet/task.h"
 #include "training/settings/config.h"
@@ -18,8 +18,8 @@ Examples<TensorBatch> NodeBatches(const Graph& graph, const TrainConfig& config,
                                   const std::string& split, at::Device device,
                                   Array<NodeId> left_out = {});
 
-inline auto TaskLoss(Gnn& model, const Task& task) {
-  return [&](const TensorBatch& batch) { return task.LossOf(model->forward(batch), batch.labels); };
+inline auto TaskLoss(GraphModel& model, const Task& task) {
+  return [&](const TensorBatch& batch) { return task.LossOf(model.forward(batch), batch.labels); };
 }
 
 }  // namespace gannet::internal

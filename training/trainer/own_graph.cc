@@ -31,9 +31,9 @@ bool RepeatsItsValidation(const SavedRun& run, const Graph& graph, const Workers
   if (kept < 1 || kept > std::ssize(run.progress.epochs)) return true;
   const std::optional<Score>& recorded = run.progress.epochs[kept - 1].validation;
   if (!recorded || !HasLabels(graph, *config.task, "val")) return false;
-  Gnn model = LoadModel(run, workers.device());
+  const auto model = LoadModel(run, workers.device()).network;
   const Score score = Evaluate(
-      *model, NodeBatches(graph, config, "val", workers.device()), TaskLoss(model, *config.task),
+      *model, NodeBatches(graph, config, "val", workers.device()), TaskLoss(*model, *config.task),
       workers, {config.batch_size, static_cast<uint64_t>(config.seed)}, config.task->metrics());
   return std::abs(score.loss - recorded->loss) <= 1e-6 + 1e-4 * recorded->loss;
 }
@@ -47,7 +47,8 @@ std::string SizeOf(const Graph& graph) {
 bool IsOwnGraph(const SavedRun& run, const Graph& graph, const Workers& workers) {
   RequireSameGraph(workers, graph);
   const auto fingerprint = run.settings.find(kFingerprintSetting);
-  if (fingerprint == run.settings.end()) return RepeatsItsValidation(run, graph, workers);
+  if (fingerprint == run.settings.end())
+    return !run.config.IsAuto() && RepeatsItsValidation(run, graph, workers);
   return fingerprint->second == graph.Fingerprint();
 }
 

@@ -35,6 +35,17 @@ SavedRun RunIn(const RunRecord& record, const fs::path& file, std::shared_ptr<co
           .progress = record.progress};
 }
 
+void ReadInputsOf(const Graph& graph, SavedRun& run) {
+  if (!run.config.IsAuto()) return;
+  FittedEncoders fitted{.description = run.config.encoders};
+  const std::string prefix = Text(kEncoderModule, ".");
+  for (const auto& [name, tensor] : run.weights) {
+    if (!name.starts_with(prefix)) continue;
+    fitted.tensors[name.substr(prefix.size())] = AsVector<double>(tensor);
+  }
+  run.config.inputs = EncodedGraph(graph, fitted);
+}
+
 SavedRun ReadRun(const fs::path& folder, const Log& log, const std::shared_ptr<const Task>& task) {
   const std::optional<RunRecord> weights = ReadIfThere(folder / kWeightsFile);
   const std::optional<RunRecord> checkpoint = ReadIfThere(folder / kCheckpointFile);

@@ -22,6 +22,12 @@ struct SavedRun {
 SavedRun RunIn(const RunRecord& record, const std::filesystem::path& file,
                std::shared_ptr<const Task> task = nullptr);
 
+// The part of a model whose buffers are its fitted encoders.
+inline constexpr const char* kEncoderModule = "encoders";
+
+// Gives the run's config its `inputs` on this graph, if the run has encoders.
+void ReadInputsOf(const Graph& graph, SavedRun& run);
+
 // The best weights of the newest training in the folder. They are in its checkpoint if that
 // training has not finished.
 SavedRun ReadRun(const std::filesystem::path& folder, const Log& log,

@@ -12,11 +12,62 @@
 #include "training/trainer/builtin_model.h"
 #include "training/trainer/node_batches.h"
 #include "training/trainer/own_graph.h"
+#include "training/trainer/trials.h"
 
 namespace gannet::internal {
 namespace {
 
-// For the validation and the test split, if they have labels: the nodes that also train.
+// A model that is right on every validation node would otherwise gain a little for ever.
+constexpr double kLeastGain = 5e-4;
+
+// Which of the two things that can make an untrained model overflow it was.
+std::string WhyUnstable(const Graph& graph, const TrainConfig& config) {
+  constexpr float kLargestSaneFeature = 1e3;
+  if (config.IsAuto()) return "its layers scale up what they are given; keep the layer norm";
+  SplitReader reader(graph, config.train_split, 1024);
+  reader.Next();
+  SparseRows rows;
+  graph.ReadNodeFeatures(reader.nodes(), {{config.features.name, &rows}});
+  float largest = 0;
+  for (const float value : rows.Values<float>()) largest = std::max(largest, std::abs(value));
+  if (largest > kLargestSaneFeature || config.dropout == 0) {
+    return Text("the features reach ", largest, "; import the graph with --normalize column");
+  }
+  return Text("a dropout of ", config.dropout, " scales up what it keeps in each of ",
+              config.layers(), " layers; lower --dropout or --layers, or add --layer-norm");
+}
+
+void DescribeRun(const Graph& graph, const TrainConfig& config, FitOptions& options) {
+  options.epochs = config.epochs;
+  options.patience = config.patience;
+  options.averaging = config.averaging;
+  options.least_gain = config.IsAuto() ? kLeastGain : 0;
+  options.loader.batch_size = config.batch_size;
+  options.loader.seed = config.seed;
+  options.adam = {config.learning_rate, config.weight_decay};
+  options.run.settings = EncodeConfig(config);
+  options.run.settings["graph_size"] = SizeOf(graph);
+  options.run.notes["baselines"] = JsonText(Json(config.baselines));
+  options.run.classes = config.label.classes;
+  options.run.metrics = config.task->metrics();
+}
+
+std::map<std::string, Score> FinalScores(const Graph& graph, const TrainConfig& config,
+                                         const BuiltInModel& model, const Workers& workers,
+                                         const std::filesystem::path& folder) {
+  InferenceOptions options{.workers = workers};
+  if (workers.rank() == 0 && !folder.empty()) options.scratch = folder;
+  std::map<std::string, Array<NodeId>> splits = HeldOutSplits(graph, config);
+  splits[config.train_split] = {};
+  std::map<std::string, Score> scores =
+      ScoreSplits(graph, *TaskOf(config, model),
+                  InferenceOf(graph, config, model, workers.device()), splits, options);
+  if (config.TrainsOnAllNodes()) return {{"train", scores[config.train_split]}};
+  return scores;
+}
+
+}  // namespace
+
 std::map<std::string, Array<NodeId>> HeldOutSplits(const Graph& graph, const TrainConfig& config,
                                                    const Log& log) {
   std::map<std::string, Array<NodeId>> splits;
@@ -34,24 +85,6 @@ std::map<std::string, Array<NodeId>> HeldOutSplits(const Graph& graph, const Tra
   return splits;
 }
 
-// Which of the two things that can make an untrained model overflow it was.
-std::string WhyUnstable(const Graph& graph, const TrainConfig& config) {
-  constexpr float kLargestSaneFeature = 1e3;
-  SplitReader reader(graph, config.train_split, 1024);
-  reader.Next();
-  SparseRows rows;
-  graph.ReadNodeFeatures(reader.nodes(), {{config.features.name, &rows}});
-  float largest = 0;
-  for (const float value : rows.Values<float>()) largest = std::max(largest, std::abs(value));
-  if (largest > kLargestSaneFeature || config.dropout == 0) {
-    return Text("the features reach ", largest, "; import the graph with --normalize column");
-  }
-  return Text("a dropout of ", config.dropout, " scales up what it keeps in each of ",
-              config.layers(), " layers; lower --dropout or --layers, or add --layer-norm");
-}
-
-}  // namespace
-
 FitResult Train(const Graph& graph, const TrainConfig& config, const Workers& workers,
                 FitOptions options) {
   RequireRoom(config);
@@ -61,37 +94,33 @@ FitResult Train(const Graph& graph, const TrainConfig& config, const Workers& wo
           " depends on the rest of its batch; use one worker and one batch, or import the graph "
           "with --undirected");
   const at::Device device = workers.device();
-  Gnn model = NewModel(config, device);
-  std::map<std::string, Array<NodeId>> scored =
-      HeldOutSplits(graph, config, workers.rank() == 0 ? options.run.log : Log());
+  const Log log = workers.rank() == 0 ? options.run.log : Log();
+  const BuiltInModel model = NewModel(config, device);
+  const std::map<std::string, Array<NodeId>> held_out = HeldOutSplits(graph, config, log);
   Splits splits{NodeBatches(graph, config, config.train_split, device)};
-  if (scored.contains("val"))
-    splits.validation = NodeBatches(graph, config, "val", device, scored["val"]);
-  scored[config.train_split] = {};
+  if (held_out.contains("val")) {
+    splits.validation = NodeBatches(graph, config, "val", device, held_out.at("val"));
+  }
 
-  options.epochs = config.epochs;
-  options.patience = config.patience;
-  options.loader.batch_size = config.batch_size;
-  options.loader.seed = config.seed;
+  DescribeRun(graph, config, options);
   if (IsOneWholeBatch(config, splits.train.count)) options.loader.threads = 0;
-  options.adam = {config.learning_rate, config.weight_decay};
-  options.run.settings = EncodeConfig(config);
-  options.run.settings["graph_size"] = SizeOf(graph);
-  options.run.classes = config.label.classes;
-  options.run.metrics = config.task->metrics();
   options.run.before_first_save = [&] {
     WriteTrainingData(DescribeTrainingData(graph, config), options.run.folder);
   };
-  options.final_scores = [&] {
-    InferenceOptions inference{.workers = workers};
-    if (workers.rank() == 0 && !options.run.folder.empty()) inference.scratch = options.run.folder;
-    const Inference by_layer = ByLayer(graph, LayersOn(graph, config, model, device));
-    auto scores = ScoreSplits(graph, *config.task, by_layer, scored, inference);
-    if (config.TrainsOnAllNodes()) return decltype(scores){{"train", scores[config.train_split]}};
-    return scores;
-  };
+  if (model.cut.defined()) {
+    options.on_validation = [&](const Score& score) {
+      model.cut.fill_(score.best_cut.value_or(0));
+    };
+  }
+  if (!options.final_scores) {
+    options.final_scores = [&] {
+      if (const std::string note = DescribeCut(config, model); log && !note.empty()) log(note);
+      return FinalScores(graph, config, model, workers, options.run.folder);
+    };
+  }
+  if (config.baselines) options.baselines = [&] { return Baselines(graph, config, workers, log); };
   try {
-    return Fit(*model, splits, TaskLoss(model, *config.task), workers, options);
+    return Fit(*model.network, splits, TaskLoss(*model.network, *config.task), workers, options);
   } catch (const UnstableModel& error) {
     throw Overflow(Text(error.what(), ", because ", WhyUnstable(graph, config)));
   }

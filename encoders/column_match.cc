@@ -1,4 +1,4 @@
-#include "training/inputs/column_match.h"
+#include "encoders/column_match.h"
 
 #include <deque>
 #include <map>

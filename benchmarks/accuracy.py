@@ -1,0 +1,131 @@
+"""Trains on public graphs with no flags, and prints the test figures. See docs/performance.md."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import say
+
+
+@dataclass(frozen=True)
+class Row:
+    """`source` has the arguments of `gannet import`, with paths within the folder of samples."""
+
+    source: str
+    figure: str
+    target: float
+
+
+ROWS = {
+    "tolokers": Row(
+        "--edges tolokers/edges.csv.gz --nodes tolokers/nodes-{seed}.csv.gz --label-column banned "
+        "--undirected",
+        "roc_auc",
+        0.845,
+    ),
+    "minesweeper": Row("npz/minesweeper.npz", "roc_auc", 0.93),
+    "amazon-photo": Row("npz/amazon-photo.npz --undirected", "accuracy", 0.96),
+    "coauthor-cs": Row("npz/coauthor-cs.npz --undirected", "accuracy", 0.955),
+    "dblp": Row(
+        "--edges author:writes:paper=dblp/paper-author.csv.gz "
+        "--edges paper:has:term=dblp/paper-term.csv.gz "
+        "--edges paper:in:venue=dblp/paper-venue.csv.gz --nodes author=dblp/authors.csv "
+        "--features author=dblp/author-words.npz --features paper=dblp/paper-words.npz "
+        "--features term=dblp/term-vectors.npy",
+        "macro_f1",
+        0.93,
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Measured:
+    figure: float
+    seconds: float
+    peak_mb: float
+
+
+@dataclass(frozen=True)
+class Bench:
+    gannet: Path
+    samples: Path
+    threads: list[str]
+
+    def run(self, *arguments: str | Path) -> tuple[str, float]:
+        """Its standard output, and its peak memory in MB."""
+        command = [self.gannet, *arguments]
+        with (
+            tempfile.TemporaryFile("w+") as log,
+            subprocess.Popen(
+                command, stdout=subprocess.PIPE, stderr=log, cwd=self.samples, text=True
+            ) as process,
+        ):
+            output = process.stdout.read() if process.stdout else ""
+            _, status, usage = os.wait4(process.pid, 0)
+            if status != 0:
+                log.seek(0)
+                sys.exit(f"bench: {log.read()}")
+        return output, usage.ru_maxrss / 1024
+
+    def measure(self, name: str, seed: int) -> Measured:
+        row = ROWS[name]
+        with tempfile.TemporaryDirectory() as folder:
+            graph = Path(folder) / "graph"
+            self.run("import", *row.source.format(seed=seed).split(), "-o", graph)
+            start = time.monotonic()
+            output, peak_mb = self.run("train", graph, "--seed", str(seed), "--json", *self.threads)
+            result = Measured(
+                json.loads(output)[f"test_{row.figure}"], time.monotonic() - start, peak_mb
+            )
+        say(f"{name}, seed {seed}: {result.figure:.4f} in {result.seconds:.0f} s")
+        return result
+
+
+def table_line(name: str, runs: list[Measured]) -> str:
+    figures = [run.figure for run in runs]
+    mean = statistics.mean(figures)
+    target = ROWS[name].target
+    return (
+        f"| {name} | `{ROWS[name].figure}` | {mean:.3f} | {min(figures):.3f} to {max(figures):.3f} "
+        f"| {target}{'' if mean >= target else ', missed'} "
+        f"| {max(run.seconds for run in runs):.0f} s | {max(run.peak_mb for run in runs):.0f} MB |"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./run bench accuracy", description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="GRAPH", help=", ".join(ROWS))
+    parser.add_argument("--seeds", type=int, default=3, choices=[1, 2, 3])
+    parser.add_argument("--jobs", type=int, default=1, help="runs at once, then on a thread each")
+    parser.add_argument("--bin", type=Path, required=True, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    for name in set(arguments.rows) - set(ROWS):
+        parser.error(f"there is no graph {name}; there are {', '.join(ROWS)}")
+    if not os.environ.get("GANNET_SAMPLES"):
+        parser.error("set GANNET_SAMPLES to the folder of the graphs; see docs/performance.md")
+    bench = Bench(
+        arguments.bin.resolve() / "gannet",
+        Path(os.environ["GANNET_SAMPLES"]),
+        ["--threads", "1"] if arguments.jobs > 1 else [],
+    )
+    print("| Graph | Test figure | Mean | Range | Target | Longest run | Memory |")
+    print("|---|---|---|---|---|---|---|", flush=True)
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        runs = {
+            name: [pool.submit(bench.measure, name, seed) for seed in range(arguments.seeds)]
+            for name in arguments.rows or ROWS
+        }
+        for name, futures in runs.items():
+            print(table_line(name, [future.result() for future in futures]), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,115 @@
+#include <algorithm>
+
+#include "encoders/graph_encoding.h"
+#include "gannet/encoders.h"
+
+namespace gannet {
+namespace {
+
+using internal::GraphEncoding;
+using internal::RowWriter;
+
+// Leaves the block with its edges' inputs, and without what they were made of.
+void EncodeEdges(const GraphEncoding& encoding, const Blocks& blocks, Block& block) {
+  const int64_t edges = block.num_edges();
+  const int64_t columns = encoding.edges.width();
+  Block encoded{.num_rows = block.num_rows, .num_columns = block.num_columns};
+  if (encoding.shape.edge_width > 0) {
+    RowWriter writer(edges, encoding.shape.edge_width, /*sparse=*/false);
+    if (columns > 0 && edges > 0) {
+      encoding.edges.Encode(encoding.reader.EdgesOf(blocks, block), writer);
+    }
+    for (int64_t edge = 0; encoding.kind_inputs() > 0 && edge < edges; ++edge) {
+      writer.Set(edge, columns + encoding.reader.KindOf(block.types[edge]), 1);
+    }
+    encoded.features.push_back(writer.TakeDense());
+  }
+  encoded.offsets = std::move(block.offsets);
+  encoded.columns = std::move(block.columns);
+  block = std::move(encoded);
+}
+
+}  // namespace
+
+EncodedGraph::EncodedGraph(std::shared_ptr<const GraphEncoding> encoding)
+    : encoding_(std::move(encoding)) {}
+
+EncodedGraph EncodedGraph::Fit(const Graph& graph, const EncoderOptions& options) {
+  return EncodedGraph(std::make_shared<GraphEncoding>(GraphEncoding::Fit(graph, options)));
+}
+
+EncodedGraph::EncodedGraph(const Graph& graph, const FittedEncoders& encoders)
+    : EncodedGraph(std::make_shared<GraphEncoding>(GraphEncoding::Load(graph, encoders))) {
+  // Encoding no rows finds every column.
+  const internal::GraphReader& reader = encoding_->reader;
+  RowWriter nowhere(0, 0, /*sparse=*/true);
+  encoding_->nodes.Encode(reader.NodesOf({}, /*with_edges=*/false), nowhere);
+  if (graph.info().edges > 0)
+    encoding_->edges.Encode(reader.EdgesOf({}, {.offsets = {0}}), nowhere);
+}
+
+FittedEncoders EncodedGraph::encoders() const { return encoding_->Save(); }
+const InputShape& EncodedGraph::shape() const { return encoding_->shape; }
+const Graph& EncodedGraph::edges() const { return encoding_->reader.edges(); }
+
+std::vector<std::string> EncodedGraph::DescribeNodes() const {
+  std::vector<std::string> phrases = encoding_->nodes.Describe();
+  const std::string by_kind = internal::Text(internal::kDegreeMeasure, " by kind ");
+  const size_t counted = std::erase_if(
+      phrases, [&](const std::string& phrase) { return phrase.starts_with(by_kind); });
+  if (counted > 0) phrases.emplace_back("degrees by relation and direction");
+  return phrases;
+}
+
+std::vector<std::string> EncodedGraph::DescribeEdges() const {
+  const internal::EdgePlan& plan = encoding_->reader.plan();
+  std::vector<std::string> phrases = encoding_->edges.Describe();
+  if (plan.relations.size() > 1)
+    phrases.push_back(internal::Text(plan.relations.size(), " relations"));
+  if (plan.reverses)
+    phrases.emplace_back(plan.directed ? "both directions" : "both directions, alike");
+  return phrases;
+}
+
+Batch EncodedGraph::SampleEdges(std::span<const NodeId> seeds, const std::vector<int64_t>& fanouts,
+                                const RandomKey& key) const {
+  Batch batch{encoding_->reader.Sample(
+      seeds, without_edges_ ? std::vector<int64_t>(fanouts.size(), 0) : fanouts, key)};
+  if (without_edges_) std::ranges::fill(batch.degrees, 0);
+  for (Block& block : batch.blocks) EncodeEdges(*encoding_, batch, block);
+  batch.edge_feature_width = shape().edge_width;
+  batch.key = key;
+  batch.num_seeds = std::ssize(seeds);
+  batch.num_nodes = std::ssize(batch.nodes);
+  batch.input_mask.assign(batch.num_nodes, 0);
+  for (const int32_t position : batch.seed_positions) batch.input_mask[position] = 1;
+  batch.labels.assign(seeds.size(), -1);
+  return batch;
+}
+
+void EncodedGraph::EncodeNodes(Batch& batch) const {
+  const bool with_edges = !without_edges_;
+  RowWriter writer(batch.num_nodes, shape().node_width, encoding_->sparse());
+  encoding_->nodes.Encode(encoding_->reader.NodesOf(batch, with_edges), writer, with_edges);
+  batch.feature_width = shape().node_width;
+  if (encoding_->sparse()) {
+    batch.sparse_features = writer.TakeSparse();
+  } else {
+    batch.features = writer.TakeDense();
+  }
+}
+
+Batch EncodedGraph::Sample(std::span<const NodeId> seeds, const std::vector<int64_t>& fanouts,
+                           const RandomKey& key) const {
+  Batch batch = SampleEdges(seeds, fanouts, key);
+  EncodeNodes(batch);
+  return batch;
+}
+
+EncodedGraph EncodedGraph::WithoutEdges() const {
+  EncodedGraph copy = *this;
+  copy.without_edges_ = true;
+  return copy;
+}
+
+}  // namespace gannet

@@ -1,0 +1,26 @@
+#include "encoders/row_writer.h"
+
+#include <cstring>
+#include <numeric>
+
+namespace gannet::internal {
+
+RowWriter::RowWriter(int64_t rows, int64_t width, bool sparse)
+    : rows_(rows), width_(width), sparse_(sparse), dense_(sparse ? 0 : rows * width, 0) {}
+
+SparseRows RowWriter::TakeSparse() const {
+  SparseRows result{.offsets = Array<int64_t>(rows_ + 1, 0),
+                    .indices = Array<int64_t>(entries_.size()),
+                    .bytes = Array<std::byte>(entries_.size() * sizeof(float))};
+  for (const Entry& entry : entries_) ++result.offsets[entry.row + 1];
+  std::partial_sum(result.offsets.begin(), result.offsets.end(), result.offsets.begin());
+  Array<int64_t> next = result.offsets;
+  for (const Entry& entry : entries_) {
+    const int64_t place = next[entry.row]++;
+    result.indices[place] = entry.column;
+    std::memcpy(&result.bytes[place * sizeof(float)], &entry.value, sizeof(float));
+  }
+  return result;
+}
+
+}  // namespace gannet::internal

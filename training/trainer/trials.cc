@@ -1,0 +1,96 @@
+#include "training/trainer/trials.h"
+
+#include <ATen/ATen.h>
+
+#include <iomanip>
+
+#include "training/inference/batchwise.h"
+#include "training/inference/scoring.h"
+#include "training/inputs/graph_statistics.h"
+#include "training/metrics/scorer.h"
+#include "training/settings/settings_table.h"
+#include "training/tasks/labelled_nodes.h"
+#include "training/trainer/trainer.h"
+
+namespace gannet::internal {
+namespace {
+
+// The validation score of the epoch that a training keeps.
+Score Trial(const Graph& graph, const TrainConfig& config, const Workers& workers) {
+  FitOptions options;
+  options.final_scores = [] { return std::map<std::string, Score>(); };
+  TrainConfig alone = config;
+  alone.baselines = false;
+  const Progress progress = Train(graph, alone, workers, options).progress;
+  return progress.epochs.at(progress.kept_epoch - 1).validation.value_or(Score());
+}
+
+Baseline ConstantBaseline(const Graph& graph, const TrainConfig& config, const Workers& workers) {
+  constexpr int64_t kValuesInABatch = 1 << 20;
+  const at::Tensor output = at::tensor(ConstantOutput(graph, config));
+  torch::nn::Module no_model;
+  const Inference constant = ByBatch(
+      graph, no_model,
+      [&](std::span<const NodeId> nodes) { return output.expand({std::ssize(nodes), -1}); },
+      1 + kValuesInABatch / output.numel());
+  const bool classes = !config.label.classes.empty();
+  return {.name = classes ? "majority" : "mean",
+          .title = classes ? "the majority class" : "the mean",
+          .scores = ScoreSplits(graph, *config.task, constant, HeldOutSplits(graph, config),
+                                {.workers = workers})};
+}
+
+Baseline EdgelessBaseline(const Graph& graph, TrainConfig config, const Workers& workers) {
+  config.baselines = false;
+  config.inputs = config.inputs->WithoutEdges();
+  const FitResult result = Train(graph, config, workers, {});
+  Baseline baseline{.name = "no_edges", .title = "the model without edges"};
+  if (result.validation) baseline.scores["val"] = *result.validation;
+  if (result.test) baseline.scores["test"] = *result.test;
+  return baseline;
+}
+
+}  // namespace
+
+TrainConfig BestOnValidation(const Graph& graph, const std::vector<TrainConfig>& candidates,
+                             const Workers& workers, const Log& log) {
+  std::vector<TrainConfig> distinct;
+  for (const TrainConfig& candidate : candidates) {
+    const bool known = std::ranges::count(distinct, SettingValues(candidate), SettingValues) > 0;
+    if (!known) distinct.push_back(candidate);
+  }
+  if (distinct.size() == 1 || !HeldOutSplits(graph, distinct[0]).contains("val")) {
+    return distinct[0];
+  }
+
+  // Each worker trains each candidate alone. Shared steps would round differently for each number
+  // of workers, and so might choose another model.
+  std::vector<std::pair<double, double>> merits;
+  for (const TrainConfig& candidate : distinct) {
+    const Score score = Trial(graph, candidate, workers.Alone());
+    workers.Barrier();
+    const Metric metric = DecidingMetric(candidate.task->metrics(), score);
+    const double value = score.Get(metric.name).value_or(0);
+    merits.emplace_back(metric.better == Better::kHigher ? value : -value, -score.loss);
+    if (!log) continue;
+    log(Text("trial ", merits.size(), " of ", distinct.size(), ", ", DescribeModel(candidate),
+             ", weight decay ", candidate.weight_decay, ": val ", metric.title, " ", std::fixed,
+             std::setprecision(4), value));
+  }
+  const std::string best =
+      workers.FromFirst([&] { return Text(std::ranges::max_element(merits) - merits.begin()); });
+  return distinct.at(std::stoul(best));
+}
+
+std::vector<Baseline> Baselines(const Graph& graph, const TrainConfig& config,
+                                const Workers& workers, const Log& log) {
+  if (HeldOutSplits(graph, config).empty()) return {};
+  std::vector baselines{ConstantBaseline(graph, config, workers)};
+  if (config.inputs && graph.info().edges > 0) {
+    if (log) log("training the same model without edges, to compare (--no-baselines skips this)");
+    baselines.push_back(EdgelessBaseline(graph, config, workers));
+  }
+  return baselines;
+}
+
+}  // namespace gannet::internal

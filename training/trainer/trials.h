@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "gannet/run.h"
+#include "training/settings/config.h"
+
+// Further trainings beside the one that a run saves. They write nothing, and every worker must take
+// part.
+namespace gannet::internal {
+
+// Trains each of the candidates that differ, and gives the one that does best on the validation
+// nodes. Without such nodes, or with one candidate, it gives the first at once.
+TrainConfig BestOnValidation(const Graph& graph, const std::vector<TrainConfig>& candidates,
+                             const Workers& workers, const Log& log);
+
+// The best constant answer, and the same model trained without edges, on the held-out nodes.
+std::vector<Baseline> Baselines(const Graph& graph, const TrainConfig& config,
+                                const Workers& workers, const Log& log);
+
+}  // namespace gannet::internal
