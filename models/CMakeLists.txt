@@ -1,3 +1,3 @@
 gannet_library(models
-  SOURCES gnn.cc graph_model.cc layers.cc residual_gnn.cc tensor_batch.cc
+  SOURCES embeddings.cc gnn.cc graph_model.cc layers.cc residual_gnn.cc tensor_batch.cc
   PUBLIC gannet_ops gannet_base)

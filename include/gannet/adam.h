@@ -20,7 +20,8 @@ class Adam {
   // Move the model to its device first.
   explicit Adam(const torch::nn::Module& model, const AdamOptions& options = {});
 
-  // Uses up the gradients. A parameter without one is left as it is.
+  // Uses up the gradients. A parameter without one is left as it is, and so is a row of Embeddings
+  // that the step did not use.
   void Step();
 
   // What a checkpoint must hold. Writing into these tensors restores it.
@@ -30,6 +31,7 @@ class Adam {
 
  private:
   NamedTensors parameters_;
+  size_t first_table_;  // The tables of Embeddings come last.
   std::vector<at::Tensor> means_;
   std::vector<at::Tensor> squares_;
   at::Tensor all_steps_;

@@ -79,13 +79,11 @@ using BoundBatch = std::function<Loss()>;
 
 template <class Item, class Forward>
 Examples<BoundBatch> Bind(const Examples<Item>& examples, Forward& forward) {
-  return {examples.count,
-          [&](std::span<const int64_t> positions, const RandomKey& key) {
-            if (positions.empty()) return BoundBatch([] { return Loss{}; });
-            const auto item = std::make_shared<Item>(examples.query(positions, key));
-            return BoundBatch([item, &forward] { return forward(*item); });
-          },
-          examples.graph};
+  return WrapBatches<BoundBatch>(examples, [&forward](auto positions, const auto& make) {
+    if (positions.empty()) return BoundBatch([] { return Loss{}; });
+    const auto item = std::make_shared<Item>(make());
+    return BoundBatch([item, &forward] { return forward(*item); });
+  });
 }
 
 FitResult FitBound(torch::nn::Module& model, const Splits<BoundBatch>& splits,

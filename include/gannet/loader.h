@@ -25,10 +25,38 @@ struct Examples {
   // Where they come from. Fit and Evaluate refuse workers, and Fit a checkpoint, of other content.
   // NOLINTNEXTLINE(readability-redundant-member-init): lets callers leave it out under -Wextra.
   std::optional<Graph> graph = {};
+  // In place of `query`, for a batch that depends on its whole step, as when the step's edges are
+  // hidden. `step` has the positions of all workers.
+  std::function<Item(std::span<const int64_t> positions, std::span<const int64_t> step,
+                     const RandomKey& key)>
+      step_query = {};  // NOLINT(readability-redundant-member-init)
+  // A step takes examples that follow one another, as in time, and only the steps are shuffled.
+  bool consecutive = false;
 };
 
 namespace internal {
+
 int64_t SplitSize(const Graph& graph, const std::string& split);
+
+// The same examples in batches of another type. `wrap` takes a batch's positions, and a function
+// that makes the batch.
+template <class Wrapped, class Item, class Wrap>
+Examples<Wrapped> WrapBatches(const Examples<Item>& examples, Wrap wrap) {
+  Examples<Wrapped> wrapped{
+      .count = examples.count, .graph = examples.graph, .consecutive = examples.consecutive};
+  if (examples.step_query) {
+    wrapped.step_query = [wrap, query = examples.step_query](auto positions, auto step,
+                                                             const RandomKey& key) {
+      return wrap(positions, [&] { return query(positions, step, key); });
+    };
+  } else {
+    wrapped.query = [wrap, query = examples.query](auto positions, const RandomKey& key) {
+      return wrap(positions, [&] { return query(positions, key); });
+    };
+  }
+  return wrapped;
+}
+
 }  // namespace internal
 
 // The nodes of a split, for a query that takes (std::span<const NodeId>, const RandomKey&). They
@@ -80,11 +108,9 @@ class AnyLoader {
 template <class Item>
 class Loader {
  public:
-  Loader(Examples<Item> examples, const Workers& workers, const LoaderOptions& options = {})
-      : any_({examples.count,
-              [query = std::move(examples.query)](auto positions, const RandomKey& key) {
-                return std::make_shared<Item>(query(positions, key));
-              }},
+  Loader(const Examples<Item>& examples, const Workers& workers, const LoaderOptions& options = {})
+      : any_(internal::WrapBatches<std::shared_ptr<void>>(
+                 examples, [](auto, const auto& make) { return std::make_shared<Item>(make()); }),
              workers.rank(), workers.size(), options) {}
 
   // The same on every worker.

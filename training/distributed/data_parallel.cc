@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/fail.h"
 #include "training/distributed/agreement.h"
+#include "training/distributed/row_exchange.h"
 #include "training/run/module_state.h"
 
 namespace gannet {
@@ -100,7 +101,9 @@ bool HasGradient(const Loss& loss) { return loss.count > 0 && loss.sum.requires_
 class DataParallel::State {
  public:
   State(torch::nn::Module& model, Workers workers, const DataParallelOptions& options)
-      : workers_(std::move(workers)), parameters_(internal::TrainedParameters(model)) {
+      : workers_(std::move(workers)),
+        parameters_(internal::TrainedParameters(model)),
+        tables_(internal::TrainedTables(model)) {
     if (!workers_.backend()) return;
     const at::NoGradGuard no_grad;
     const NamedTensors tensors = internal::ParametersAndBuffers(model);
@@ -134,6 +137,7 @@ class DataParallel::State {
  private:
   void ClearGradients() const {
     for (const auto& [name, parameter] : parameters_) parameter.mutable_grad().reset();
+    for (const auto& [name, table] : tables_) table.mutable_grad().reset();
   }
 
   static StepResult Alone(const Loss& loss, bool stop) {
@@ -170,6 +174,9 @@ class DataParallel::State {
     wait_for_totals();
     for (const auto& wait : sent_) wait();
     const auto count = static_cast<int64_t>(total[1]);
+    for (const auto& [name, table] : tables_) {
+      internal::AverageUsedRows(table, std::max<int64_t>(count, 1), workers_);
+    }
     const StepResult result{count > 0 ? total[0] / total[1] : 0, count, total[2] > 0,
                             internal::MillisecondsSince(start)};
     for (const Bucket& bucket : buckets_) bucket.HandOut(std::max<int64_t>(count, 1));
@@ -193,6 +200,7 @@ class DataParallel::State {
 
   Workers workers_;
   NamedTensors parameters_;
+  NamedTensors tables_;
   std::vector<Bucket> buckets_;
   std::vector<std::pair<at::Tensor, unsigned>> hooks_;
   std::vector<std::function<void()>> sent_;  // Each waits for one bucket.

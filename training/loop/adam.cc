@@ -4,6 +4,8 @@
 #include <ATen/ops/_fused_adam.h>
 #include <ATen/ops/zeros.h>
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "base/fail.h"
@@ -12,7 +14,10 @@
 namespace gannet {
 
 Adam::Adam(const torch::nn::Module& model, const AdamOptions& first_options)
-    : options(first_options), parameters_(internal::TrainedParameters(model)) {
+    : options(first_options),
+      parameters_(internal::TrainedParameters(model)),
+      first_table_(parameters_.size()) {
+  std::ranges::copy(internal::TrainedTables(model), std::back_inserter(parameters_));
   internal::Require(!parameters_.empty(), "Adam: the model has no parameter to train");
   for (const auto& [name, parameter] : parameters_) {
     internal::Require(parameter.is_contiguous(), "Adam: parameter ", name, " must be contiguous");
@@ -30,13 +35,30 @@ void Adam::Step() {
   std::vector<at::Tensor> means;
   std::vector<at::Tensor> squares;
   std::vector<at::Tensor> steps;
+  // Copies of some rows of a table take the step, and are then put back.
+  struct Copy {
+    at::Tensor table;
+    at::Tensor rows;
+    at::Tensor values;
+  };
+  std::vector<Copy> copies;
   for (size_t i = 0; i < parameters_.size(); ++i) {
-    const at::Tensor grad = std::exchange(parameters_[i].second.mutable_grad(), {});
+    at::Tensor grad = std::exchange(parameters_[i].second.mutable_grad(), {});
     if (!grad.defined()) continue;
-    parameters.push_back(parameters_[i].second);
+    at::Tensor rows;
+    if (grad.is_sparse() && i >= first_table_) {
+      grad = grad.coalesce();
+      rows = grad.indices()[0];
+      grad = grad.values();
+    }
+    const auto part = [&](const at::Tensor& whole) {
+      if (!rows.defined()) return whole;
+      return copies.emplace_back(Copy{whole, rows, whole.index_select(0, rows)}).values;
+    };
+    parameters.push_back(part(parameters_[i].second));
     grads.push_back(grad.is_sparse() ? grad.to_dense() : grad.contiguous());
-    means.push_back(means_[i]);
-    squares.push_back(squares_[i]);
+    means.push_back(part(means_[i]));
+    squares.push_back(part(squares_[i]));
     steps.push_back(steps_[i]);
   }
   if (steps.empty()) return;
@@ -48,6 +70,7 @@ void Adam::Step() {
   at::_fused_adam_(parameters, grads, means, squares, {}, steps, options.learning_rate,
                    /*beta1=*/0.9, /*beta2=*/0.999, options.weight_decay, /*eps=*/1e-8,
                    /*amsgrad=*/false, /*maximize=*/false);
+  for (const Copy& copy : copies) copy.table.index_put_({copy.rows}, copy.values);
 }
 
 NamedTensors Adam::state() const {

@@ -62,19 +62,32 @@ class AnyLoader::State {
  private:
   int64_t Index(int64_t step) const { return step % steps_per_epoch(); }
 
-  Item Make(int64_t step) const {
-    const int64_t first = Index(step) * options_.batch_size;
+  // The positions of worker `rank` of `workers`.
+  Array<int64_t> Share(int64_t step, int rank, int workers) const {
+    const bool shuffled = options_.shuffle && steps_per_epoch() > 1;
+    const Stream stream({options_.seed, static_cast<uint64_t>(step / steps_per_epoch())},
+                        Purpose::kShuffle);
+    int64_t index = Index(step);
+    if (shuffled && examples_.consecutive) {
+      index = static_cast<int64_t>(Permutation(stream, steps_per_epoch())[index]);
+    }
+    const int64_t first = index * options_.batch_size;
     const int64_t size = std::min(options_.batch_size, examples_.count - first);
-    const int64_t begin = size * rank_ / workers_;
-    Array<int64_t> positions(size * (rank_ + 1) / workers_ - begin);
+    const int64_t begin = size * rank / workers;
+    Array<int64_t> positions(size * (rank + 1) / workers - begin);
     std::iota(positions.begin(), positions.end(), first + begin);
-    if (options_.shuffle && steps_per_epoch() > 1) {
-      const auto epoch = static_cast<uint64_t>(step / steps_per_epoch());
-      const Permutation order(Stream({options_.seed, epoch}, Purpose::kShuffle), examples_.count);
+    if (shuffled && !examples_.consecutive) {
+      const Permutation order(stream, examples_.count);
       for (int64_t& position : positions) position = static_cast<int64_t>(order[position]);
     }
-    return examples_.query(positions,
-                           {options_.seed, options_.shuffle ? static_cast<uint64_t>(step) + 1 : 0});
+    return positions;
+  }
+
+  Item Make(int64_t step) const {
+    const Array<int64_t> positions = Share(step, rank_, workers_);
+    const RandomKey key{options_.seed, options_.shuffle ? static_cast<uint64_t>(step) + 1 : 0};
+    if (!examples_.step_query) return examples_.query(positions, key);
+    return examples_.step_query(positions, Share(step, 0, 1), key);
   }
 
   void Order(int64_t step) {

@@ -9,7 +9,9 @@
 // All that training needs of torch::nn::Module, whose header is slow to compile.
 namespace gannet::internal {
 
-// Those that take a gradient, in the order in which they were registered.
+// Those that take a gradient, in the order in which they were registered: the tables of Embeddings,
+// and all others.
+NamedTensors TrainedTables(const torch::nn::Module& model);
 NamedTensors TrainedParameters(const torch::nn::Module& model);
 NamedTensors ParametersAndBuffers(const torch::nn::Module& model);
 

@@ -204,6 +204,7 @@ void Run::Save() {
   State& state = *state_;
   if (!state.lock) return;
   if (!internal::AllFinite(internal::TrainedParameters(state.model)) ||
+      !internal::AllFinite(internal::TrainedTables(state.model)) ||
       !internal::AllFinite(state.optimizer)) {
     throw internal::Overflow(
         internal::Text("the weights or their gradients overflowed by step ", progress().step));

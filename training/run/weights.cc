@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "gannet/embeddings.h"
 #include "training/run/module_state.h"
 
 namespace gannet {
@@ -20,13 +21,24 @@ std::string DTypeName(at::ScalarType type) {
   return kNames.at(type);
 }
 
-}  // namespace
+bool IsTable(const torch::nn::Module& module, const at::Tensor& parameter) {
+  if (const auto* table = module.as<Embeddings>()) return table->weight.is_same(parameter);
+  return std::ranges::any_of(module.children(),
+                             [&](const auto& child) { return IsTable(*child, parameter); });
+}
 
-NamedTensors TrainedParameters(const torch::nn::Module& model) {
+NamedTensors Trained(const torch::nn::Module& model, bool tables) {
   NamedTensors tensors = model.named_parameters().pairs();
-  std::erase_if(tensors, [](const auto& item) { return !item.second.requires_grad(); });
+  std::erase_if(tensors, [&](const auto& item) {
+    return !item.second.requires_grad() || IsTable(model, item.second) != tables;
+  });
   return tensors;
 }
+
+}  // namespace
+
+NamedTensors TrainedTables(const torch::nn::Module& model) { return Trained(model, true); }
+NamedTensors TrainedParameters(const torch::nn::Module& model) { return Trained(model, false); }
 
 NamedTensors ParametersAndBuffers(const torch::nn::Module& model) {
   NamedTensors tensors = model.named_parameters().pairs();
