@@ -19,6 +19,7 @@ enum class Purpose : uint8_t {
   kDropout = 6,
   kAttentionDropout = 7,
   kGenerate = 8,
+  kNegatives = 9,
 };
 
 // SplitMix64's finaliser: a bijection in which every input bit affects every output bit.

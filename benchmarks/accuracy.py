@@ -11,17 +11,21 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from harness import say
+from linear_probe import probe_accuracy
 
 
 @dataclass(frozen=True)
 class Row:
-    """`source` has the arguments of `gannet import`, with paths within the folder of samples."""
+    """The arguments of `gannet import` and `gannet train`, with paths within the samples."""
 
     source: str
     figure: str
     target: float
+    task: str = ""
 
 
 ROWS = {
@@ -43,6 +47,21 @@ ROWS = {
         "macro_f1",
         0.93,
     ),
+    "counties": Row("counties --label-column income --undirected", "r2", 0.75),
+    "citeseer-links": Row(
+        "--edges links/citeseer-edges.csv --features {words} --undirected",
+        "mrr",
+        0.55,
+        "--task link --negatives links/citeseer-negatives.csv",
+    ),
+    "lastfm": Row("links/lastfm.csv.gz", "recall_at_10", 0.19, "--task link"),
+    "collegemsg": Row(
+        "links/collegemsg.txt.gz", "average_precision", 0.88, "--task link --split-by time"
+    ),
+    "bitcoin-otc": Row(
+        "links/bitcoin-otc.csv --edge-label-column sign --undirected", "roc_auc", 0.83
+    ),
+    "cora-embed": Row("cora", "probe_accuracy", 0.79, "--task embed"),
 }
 
 
@@ -75,16 +94,43 @@ class Bench:
                 sys.exit(f"bench: {log.read()}")
         return output, usage.ru_maxrss / 1024
 
+    def query(self, graph: str | Path, *arguments: str) -> Any:
+        """The answer's field that is named like the query."""
+        return json.loads(self.run("query", graph, *arguments)[0])[arguments[0]]
+
+    def write_citeseer_words(self, file: Path) -> None:
+        nodes = self.query("citeseer", "nodes")
+        rows = self.query("citeseer", "features", "--sparse", "--nodes", ",".join(map(str, nodes)))
+        lines = [f"{node},{word},1\n" for node in nodes for word, _ in rows[node]]
+        file.write_text("node_id,feature_id,value\n" + "".join(lines))
+
+    def probe(self, run: Path, graph: Path) -> float:
+        file = run.with_name("vectors.csv")
+        self.run("predict", run, graph, "-o", file)
+        vectors = np.loadtxt(file, delimiter=",", skiprows=1)[:, 1:]
+        splits = []
+        for split in ["train", "val", "test"]:
+            nodes = self.query(graph, "nodes", "--split", split)
+            listed = ",".join(map(str, nodes))
+            labels = self.query(graph, "features", "--features", "label", "--nodes", listed)
+            splits.append((vectors[nodes], np.array(labels, dtype=np.int64).ravel()))
+        return probe_accuracy(*splits)
+
     def measure(self, name: str, seed: int) -> Measured:
         row = ROWS[name]
         with tempfile.TemporaryDirectory() as folder:
-            graph = Path(folder) / "graph"
-            self.run("import", *row.source.format(seed=seed).split(), "-o", graph)
+            graph, run, words = (Path(folder) / leaf for leaf in ["graph", "run", "words.csv"])
+            if "{words}" in row.source:
+                self.write_citeseer_words(words)
+            source = [word.format(seed=seed, words=words) for word in row.source.split()]
+            self.run("import", *source, "-o", graph)
+            flags = [*row.task.split(), "--seed", str(seed), "--json", *self.threads]
             start = time.monotonic()
-            output, peak_mb = self.run("train", graph, "--seed", str(seed), "--json", *self.threads)
-            result = Measured(
-                json.loads(output)[f"test_{row.figure}"], time.monotonic() - start, peak_mb
-            )
+            output, peak_mb = self.run("train", graph, "-o", run, *flags)
+            seconds = time.monotonic() - start
+            probed = row.figure == "probe_accuracy"
+            figure = self.probe(run, graph) if probed else json.loads(output)[f"test_{row.figure}"]
+        result = Measured(figure, seconds, peak_mb)
         say(f"{name}, seed {seed}: {result.figure:.4f} in {result.seconds:.0f} s")
         return result
 
@@ -111,6 +157,7 @@ def main() -> None:
         parser.error(f"there is no graph {name}; there are {', '.join(ROWS)}")
     if not os.environ.get("GANNET_SAMPLES"):
         parser.error("set GANNET_SAMPLES to the folder of the graphs; see docs/performance.md")
+    os.environ.setdefault("GANNET_DATA", os.environ["GANNET_SAMPLES"])
     bench = Bench(
         arguments.bin.resolve() / "gannet",
         Path(os.environ["GANNET_SAMPLES"]),

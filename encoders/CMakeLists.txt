@@ -2,4 +2,4 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
 gannet_library(encoders
   SOURCES ${sources}
   PUBLIC gannet_graph_engine
-  PRIVATE absl::flat_hash_map Eigen3::Eigen ICU::uc)
+  PRIVATE absl::flat_hash_map absl::strings Eigen3::Eigen ICU::uc)

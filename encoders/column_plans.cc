@@ -90,12 +90,14 @@ TableEncoder FitNodeTable(const Items& sample, const EncoderOptions& options) {
   for (const FeatureInfo& stored : info.node_features) {
     const std::optional<FeatureInfo> feature = Without(options.leave_out, stored);
     const bool structural = stored.scaling == "structural";
-    // Structural features follow from all edges, also from those after a node's time.
-    if (!feature || !IsInput(*feature) || (structural && !sample.times.empty())) continue;
+    // Structural features follow from all edges, also from those that are hidden or yet to come.
+    const bool some_unseen = !sample.times.empty() || options.for_edges || !options.hidden.empty();
+    if (!feature || !IsInput(*feature) || (structural && some_unseen)) continue;
     const bool added = AddFeature(*feature, sample, table);
     if (!added || stored.name == "time" || (structural && typed)) continue;
     std::erase_if(featureless, [&](TypeId type) { return IsForType(stored, type); });
   }
+  if (options.for_edges) featureless.clear();
   for (const TypeId type : featureless) {
     if (typed && std::ranges::count(options.types_without_embeddings, type) > 0) continue;
     table.Add({Encoding::kEmbedding, {.name = TypeName(info, Scope::kNode, type)}}, sample, {});
@@ -116,6 +118,14 @@ TableEncoder FitEdgeTable(const Items& sample, const EncoderOptions& options) {
             feature.width, " columns, and the limit is ", kWidestEdgeFeature,
             "; leave it out with --no-edge-features");
     AddFeature(feature, sample, table);
+  }
+  return table;
+}
+
+TableEncoder FitLinkTable(const Items& sample, const EncoderOptions& options) {
+  TableEncoder table = FitEdgeTable(sample, options);
+  if (std::ranges::count(sample.types, sample.types.at(0)) < sample.size()) {
+    table.Add({Encoding::kType, {.name = "type"}}, sample, {});
   }
   return table;
 }

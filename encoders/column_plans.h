@@ -7,5 +7,7 @@ namespace gannet::internal {
 
 TableEncoder FitNodeTable(const Items& sample, const EncoderOptions& options);
 TableEncoder FitEdgeTable(const Items& sample, const EncoderOptions& options);
+// For the edges whose labels are to be predicted.
+TableEncoder FitLinkTable(const Items& sample, const EncoderOptions& options);
 
 }  // namespace gannet::internal

@@ -38,8 +38,9 @@ EncodedGraph EncodedGraph::Fit(const Graph& graph, const EncoderOptions& options
   return EncodedGraph(std::make_shared<GraphEncoding>(GraphEncoding::Fit(graph, options)));
 }
 
-EncodedGraph::EncodedGraph(const Graph& graph, const FittedEncoders& encoders)
-    : EncodedGraph(std::make_shared<GraphEncoding>(GraphEncoding::Load(graph, encoders))) {
+EncodedGraph::EncodedGraph(const Graph& graph, const FittedEncoders& encoders,
+                           std::span<const Link> hidden)
+    : EncodedGraph(std::make_shared<GraphEncoding>(GraphEncoding::Load(graph, encoders, hidden))) {
   // Encoding no rows finds every column.
   const internal::GraphReader& reader = encoding_->reader;
   RowWriter nowhere(0, 0, /*sparse=*/true);
@@ -51,6 +52,10 @@ EncodedGraph::EncodedGraph(const Graph& graph, const FittedEncoders& encoders)
 FittedEncoders EncodedGraph::encoders() const { return encoding_->Save(); }
 const InputShape& EncodedGraph::shape() const { return encoding_->shape; }
 const Graph& EncodedGraph::edges() const { return encoding_->reader.edges(); }
+
+bool EncodedGraph::IsReverse(TypeId type) const {
+  return shape().directed && encoding_->reader.KindOf(type) % 2 == 1;
+}
 
 std::vector<std::string> EncodedGraph::DescribeNodes() const {
   std::vector<std::string> phrases = encoding_->nodes.Describe();
@@ -72,9 +77,9 @@ std::vector<std::string> EncodedGraph::DescribeEdges() const {
 }
 
 Batch EncodedGraph::SampleEdges(std::span<const NodeId> seeds, const std::vector<int64_t>& fanouts,
-                                const RandomKey& key) const {
+                                const RandomKey& key, const EdgeFilter& filter) const {
   Batch batch{encoding_->reader.Sample(
-      seeds, without_edges_ ? std::vector<int64_t>(fanouts.size(), 0) : fanouts, key)};
+      seeds, without_edges_ ? std::vector<int64_t>(fanouts.size(), 0) : fanouts, key, filter)};
   if (without_edges_) std::ranges::fill(batch.degrees, 0);
   for (Block& block : batch.blocks) EncodeEdges(*encoding_, batch, block);
   batch.edge_feature_width = shape().edge_width;
@@ -87,10 +92,11 @@ Batch EncodedGraph::SampleEdges(std::span<const NodeId> seeds, const std::vector
   return batch;
 }
 
-void EncodedGraph::EncodeNodes(Batch& batch) const {
+void EncodedGraph::EncodeNodes(Batch& batch, const EdgeFilter& filter) const {
   const bool with_edges = !without_edges_;
   RowWriter writer(batch.num_nodes, shape().node_width, encoding_->sparse());
-  encoding_->nodes.Encode(encoding_->reader.NodesOf(batch, with_edges), writer, with_edges);
+  encoding_->nodes.Encode(encoding_->reader.NodesOf(batch, with_edges, filter.excluded), writer,
+                          with_edges);
   batch.feature_width = shape().node_width;
   if (encoding_->sparse()) {
     batch.sparse_features = writer.TakeSparse();
@@ -100,10 +106,16 @@ void EncodedGraph::EncodeNodes(Batch& batch) const {
 }
 
 Batch EncodedGraph::Sample(std::span<const NodeId> seeds, const std::vector<int64_t>& fanouts,
-                           const RandomKey& key) const {
-  Batch batch = SampleEdges(seeds, fanouts, key);
-  EncodeNodes(batch);
+                           const RandomKey& key, const EdgeFilter& filter) const {
+  Batch batch = SampleEdges(seeds, fanouts, key, filter);
+  EncodeNodes(batch, filter);
   return batch;
+}
+
+Array<float> EncodedGraph::EncodeLinks(std::span<const Link> links) const {
+  RowWriter writer(std::ssize(links), shape().link_width, /*sparse=*/false);
+  encoding_->links.Encode(encoding_->reader.ItemsOf(links), writer);
+  return writer.TakeDense();
 }
 
 EncodedGraph EncodedGraph::WithoutEdges() const {

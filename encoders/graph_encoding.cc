@@ -10,9 +10,10 @@
 
 namespace gannet::internal {
 
-// NOLINTNEXTLINE(misc-use-internal-linkage): found by argument-dependent lookup.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EdgePlan, relations, reverses, directed, timed, weights, ages,
-                                   columns)
+// NOLINTBEGIN(misc-use-internal-linkage): found by argument-dependent lookup.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(EdgePlan, relations, reverses, directed, timed,
+                                                weights, ages, columns, for_edges, labels, classes)
+// NOLINTEND(misc-use-internal-linkage)
 
 namespace {
 
@@ -20,8 +21,30 @@ constexpr int64_t kMostFittedRows = 200'000;
 constexpr int64_t kMostFittedSeeds = 20'000;
 constexpr int64_t kFittedFanout = 10;
 
-Array<NodeId> SpreadNodes(const Graph& graph, const std::string& split, int64_t most) {
-  return graph.NodesAt(split, SpreadPositions(FindListing(graph.info(), split).size, most));
+// Some of what a model will learn from.
+struct FittedSeeds {
+  Array<NodeId> nodes;
+  Array<Time> times;  // For the ends of timed links.
+  std::vector<Link> links;
+};
+
+FittedSeeds SpreadSeeds(const Graph& graph, const EncoderOptions& options) {
+  FittedSeeds seeds;
+  if (!options.for_edges) {
+    const std::string split = graph.info().splits.empty() ? std::string(kAllNodes) : options.split;
+    const int64_t size = FindListing(graph.info(), split).size;
+    Require(size > 0, "split \"", split, "\" has no node to fit the encoders to");
+    seeds.nodes = graph.NodesAt(split, SpreadPositions(size, kMostFittedSeeds));
+    return seeds;
+  }
+  const std::span<const Link> links = options.for_edges->training;
+  Require(!links.empty(), "there is no edge to fit the encoders to");
+  for (const int64_t place : SpreadPositions(std::ssize(links), kMostFittedSeeds / 2)) {
+    const Link& link = seeds.links.emplace_back(links[place]);
+    seeds.nodes.insert(seeds.nodes.end(), {link.source, link.target});
+    if (link.time != kAlways) seeds.times.insert(seeds.times.end(), 2, link.time - 1);
+  }
+  return seeds;
 }
 
 std::vector<std::string> RelationsByCount(const GraphInfo& info) {
@@ -36,10 +59,16 @@ std::vector<std::string> RelationsByCount(const GraphInfo& info) {
   return names;
 }
 
-EdgePlan PlanEdges(const Graph& graph, const Array<NodeId>& seeds, const EncoderOptions& options) {
+bool AreTimed(const Graph& graph, const FittedSeeds& seeds, const EncoderOptions& options) {
+  if (options.for_edges) return !seeds.times.empty();
+  return options.time_aware && HasNodeTimes(graph.info()) &&
+         std::ranges::count(NodeTimes(graph, seeds.nodes), kAlways) < std::ssize(seeds.nodes);
+}
+
+EdgePlan PlanEdges(const Graph& graph, const FittedSeeds& seeds, const EncoderOptions& options) {
   const GraphInfo& info = graph.info();
-  const bool timed = options.time_aware && HasNodeTimes(info) &&
-                     std::ranges::count(NodeTimes(graph, seeds), kAlways) < std::ssize(seeds);
+  const bool timed = AreTimed(graph, seeds, options);
+  const std::optional<FeatureInfo> label = options.for_edges.value_or(EdgeExamples()).label;
   const bool symmetric = info.edges == 0 || Engine::Of(graph).content().symmetric.value_or(false);
   return {.relations = RelationsByCount(info),
           .reverses = options.both_directions && !symmetric,
@@ -47,17 +76,20 @@ EdgePlan PlanEdges(const Graph& graph, const Array<NodeId>& seeds, const Encoder
           .timed = timed,
           .weights = info.weighted,
           .ages = timed || (options.time_aware && info.temporal),
-          .columns = options.edge_columns && !info.edge_features.empty()};
+          .columns = options.edge_columns && !info.edge_features.empty(),
+          .for_edges = options.for_edges.has_value(),
+          .labels = label.has_value(),
+          .classes = label.value_or(FeatureInfo()).classes};
 }
 
 // All of a small graph. Otherwise what training will see, which with times holds nothing of the
 // future.
-Blocks SampleToFit(const GraphReader& reader, const Array<NodeId>& seeds) {
+Blocks SampleToFit(const GraphReader& reader, const FittedSeeds& seeds) {
   const Graph& graph = reader.graph();
   if (!reader.plan().timed && graph.info().nodes <= kMostFittedRows) {
     return reader.Sample(graph.Nodes(), {kFittedFanout}, {});
   }
-  return reader.Sample(seeds, {kFittedFanout, kFittedFanout / 2}, {});
+  return reader.Sample(seeds.nodes, {kFittedFanout, kFittedFanout / 2}, {}, {.times = seeds.times});
 }
 
 double GeometricMeanDegree(const Items& nodes) {
@@ -93,10 +125,8 @@ std::vector<std::string> SomeEmbeddedNodes(const TableEncoder& table, const Item
 
 GraphEncoding GraphEncoding::Fit(const Graph& graph, const EncoderOptions& options) {
   const GraphInfo& info = graph.info();
-  const std::string split = info.splits.empty() ? std::string(kAllNodes) : options.split;
-  const Array<NodeId> seeds = SpreadNodes(graph, split, kMostFittedSeeds);
-  Require(!seeds.empty(), "split \"", split, "\" has no node to fit the encoders to");
-  GraphEncoding encoding(GraphReader(graph, PlanEdges(graph, seeds, options)));
+  const FittedSeeds seeds = SpreadSeeds(graph, options);
+  GraphEncoding encoding(GraphReader(graph, PlanEdges(graph, seeds, options), options.hidden));
   const GraphReader& reader = encoding.reader;
 
   const Blocks blocks = SampleToFit(reader, seeds);
@@ -104,6 +134,7 @@ GraphEncoding GraphEncoding::Fit(const Graph& graph, const EncoderOptions& optio
   encoding.nodes = FitNodeTable(nodes, options);
   encoding.edges =
       FitEdgeTable(reader.EdgesOf(blocks, blocks.blocks[0]).Thinned(kMostFittedRows), options);
+  if (reader.plan().labels) encoding.links = FitLinkTable(reader.ItemsOf(seeds.links), options);
   for (const auto& [type, count] : info.nodes_by_type) {
     encoding.node_types.push_back(TypeName(info, Scope::kNode, type));
   }
@@ -130,6 +161,7 @@ void GraphEncoding::FinishShape() {
   shape.node_width = nodes.width();
   shape.narrow_width = nodes.narrow_width();
   shape.edge_width = kind_inputs() + edges.width();
+  shape.link_width = links.width();
   shape.directed = reader.plan().directed;
   shape.timed = reader.plan().timed;
   shape.structural = std::ranges::any_of(
@@ -140,6 +172,7 @@ FittedEncoders GraphEncoding::Save() const {
   FittedEncoders fitted;
   const Json description = {{"nodes", nodes.Save("nodes_", fitted)},
                             {"edges", edges.Save("edges_", fitted)},
+                            {"links", links.Save("links_", fitted)},
                             {"edge_plan", reader.plan()},
                             {"node_types", node_types},
                             {"embedded_nodes", embedded_nodes}};
@@ -148,7 +181,8 @@ FittedEncoders GraphEncoding::Save() const {
   return fitted;
 }
 
-GraphEncoding GraphEncoding::Load(const Graph& graph, const FittedEncoders& fitted) {
+GraphEncoding GraphEncoding::Load(const Graph& graph, const FittedEncoders& fitted,
+                                  std::span<const Link> hidden) {
   const auto understand = [](const auto& read) {
     try {
       return read();
@@ -158,10 +192,11 @@ GraphEncoding GraphEncoding::Load(const Graph& graph, const FittedEncoders& fitt
   };
   const Json json = understand([&] { return ParseJson(fitted.description); });
   GraphEncoding encoding(
-      GraphReader(graph, understand([&] { return json.at("edge_plan").get<EdgePlan>(); })));
+      GraphReader(graph, understand([&] { return json.at("edge_plan").get<EdgePlan>(); }), hidden));
   understand([&] {
     encoding.nodes = TableEncoder::Load(json.at("nodes"), "nodes_", fitted);
     encoding.edges = TableEncoder::Load(json.at("edges"), "edges_", fitted);
+    encoding.links = TableEncoder::Load(json.value("links", Json::array()), "links_", fitted);
     encoding.node_types = json.at("node_types");
     encoding.embedded_nodes = json.at("embedded_nodes");
     StoredNumbers stored(fitted.tensors.at("shape"));

@@ -12,7 +12,8 @@ namespace gannet::internal {
 class GraphEncoding {
  public:
   static GraphEncoding Fit(const Graph& graph, const EncoderOptions& options);
-  static GraphEncoding Load(const Graph& graph, const FittedEncoders& fitted);
+  static GraphEncoding Load(const Graph& graph, const FittedEncoders& fitted,
+                            std::span<const Link> hidden);
   FittedEncoders Save() const;
 
   bool sparse() const { return shape.values_a_node < static_cast<double>(shape.node_width); }
@@ -22,6 +23,7 @@ class GraphEncoding {
   GraphReader reader;
   TableEncoder nodes;
   TableEncoder edges;
+  TableEncoder links;  // Of an edge whose label is to be predicted.
   InputShape shape;
   // To know a graph that the model would misread.
   std::vector<std::string> node_types;

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "base/quoted.h"
+#include "encoders/edge_labels.h"
 
 namespace gannet::internal {
 namespace {
@@ -27,10 +28,11 @@ const Graph& RequireFit(const Graph& graph, const EdgePlan& plan) {
     Fail(ErrorCode::kFailedPrecondition, "the model was trained on ", what,
          ", and this graph has none; import it with them (", flag, ")");
   };
-  require(!plan.timed || HasNodeTimes(info), "nodes with times", "--time-column");
+  require(!plan.timed || plan.for_edges || HasNodeTimes(info), "nodes with times", "--time-column");
   if (info.edges == 0) return graph;
   require(!plan.weights || info.weighted, "edges with weights", "--weight-column");
-  require(!plan.ages || plan.timed || info.temporal, "edges with times", "--time-column");
+  require(!plan.ages || (plan.timed && !plan.for_edges) || info.temporal, "edges with times",
+          "--time-column");
   return graph;
 }
 
@@ -40,10 +42,12 @@ int64_t EdgePlan::kinds() const {
   return std::min(std::ssize(relations), kMostRelations) * (directed ? 2 : 1);
 }
 
-GraphReader::GraphReader(Graph graph, EdgePlan plan)
+GraphReader::GraphReader(Graph graph, EdgePlan plan, std::span<const Link> hidden)
     : graph_(std::move(graph)),
       plan_(std::move(plan)),
-      edges_(RequireFit(graph_, plan_), {.reverses = plan_.reverses, .node_times = plan_.timed}) {
+      edges_(RequireFit(graph_, plan_), {.reverses = plan_.reverses,
+                                         .node_times = plan_.timed && HasNodeTimes(graph_.info()),
+                                         .hidden = hidden}) {
   MatchRelations();
   if (plan_.ages || plan_.timed) latest_ = LatestTime();
 }
@@ -87,20 +91,27 @@ Time GraphReader::LatestTime() const {
           .SampleNeighbors(
               nodes, {.fanout = 1, .strategy = Strategy::kMostRecent, .columns = {.times = true}})
           .created;
-  if (plan_.timed) std::ranges::copy(NodeTimes(graph_, nodes), std::back_inserter(times));
+  if (plan_.timed && !plan_.for_edges)
+    std::ranges::copy(NodeTimes(graph_, nodes), std::back_inserter(times));
   std::erase(times, kAlways);
   return times.empty() ? 0 : std::ranges::max(times);
 }
 
 Blocks GraphReader::Sample(std::span<const NodeId> seeds, const std::vector<int64_t>& fanouts,
-                           const RandomKey& key) const {
-  Array<Time> times = plan_.timed ? NodeTimes(graph_, seeds) : Array<Time>();
-  std::ranges::replace(times, kAlways, kEndOfTime);
-  const bool columns = plan_.columns && graph_.info().edges > 0;
+                           const RandomKey& key, const EdgeFilter& filter) const {
+  Require(filter.types.empty(), "an EncodedGraph takes edges of every type");
+  Array<Time> times(filter.times.begin(), filter.times.end());
+  if (plan_.timed && times.empty()) {
+    times = plan_.for_edges ? Array<Time>(seeds.size(), kAlways) : NodeTimes(graph_, seeds);
+    std::ranges::replace(times, kAlways, kEndOfTime);
+  }
+  const bool columns = (plan_.columns || plan_.labels) && graph_.info().edges > 0;
+  const bool latest = plan_.timed && plan_.for_edges;
   return SampleBlocks(edges(), seeds,
                       {.fanouts = fanouts,
+                       .strategy = latest ? Strategy::kMostRecent : Strategy::kUniform,
                        .key = key,
-                       .filter = {.times = times},
+                       .filter = {.times = times, .excluded = filter.excluded},
                        .edge_weights = plan_.weights,
                        .edge_types = plan_.kinds() > 1 || columns,
                        .degrees = true,
@@ -108,7 +119,8 @@ Blocks GraphReader::Sample(std::span<const NodeId> seeds, const std::vector<int6
                        .edge_positions = columns});
 }
 
-Items GraphReader::NodesOf(const Blocks& blocks, bool with_edges) const {
+Items GraphReader::NodesOf(const Blocks& blocks, bool with_edges,
+                           std::span<const NodePair> excluded) const {
   const std::map<TypeId, int64_t>& types = graph_.info().nodes_by_type;
   const size_t count = blocks.nodes.size();
   Items items{.graph = graph_,
@@ -123,7 +135,8 @@ Items GraphReader::NodesOf(const Blocks& blocks, bool with_edges) const {
     const TypeList& wanted = types_of_kind_[kind];
     items.measures[Text(kDegreeMeasure, " by kind ", kind)] =
         with_edges && !wanted.empty()
-            ? LogDegrees(edges().Degrees(blocks.nodes, {.types = wanted, .times = blocks.times}))
+            ? LogDegrees(edges().Degrees(
+                  blocks.nodes, {.types = wanted, .times = blocks.times, .excluded = excluded}))
             : std::vector<double>(count);
   }
   return items;
@@ -151,6 +164,32 @@ Items GraphReader::EdgesOf(const Blocks& blocks, const Block& block) const {
     for (const Time created : block.created) {
       ages.push_back(std::asinh(items.AgeOf(created, std::ssize(ages))));
     }
+  }
+  if (plan_.labels) MeasureLabels(items);
+  return items;
+}
+
+void GraphReader::MeasureLabels(Items& edges) const {
+  constexpr size_t kMostClasses = 16;
+  const std::vector<std::string>& classes = plan_.classes;
+  const std::vector<double> labels = EdgeLabels(graph_, "label", classes, edges.edges, edges.types);
+  if (classes.empty()) edges.measures["label"] = labels;
+  for (size_t place = 0; place < std::min(classes.size(), kMostClasses); ++place) {
+    std::vector<double>& marks = edges.measures["label " + classes[place]];
+    for (const double label : labels) marks.push_back(label == static_cast<double>(place) ? 1 : 0);
+  }
+}
+
+Items GraphReader::ItemsOf(std::span<const Link> links) const {
+  Items items{.graph = graph_, .scope = Scope::kEdge, .latest = latest_};
+  for (const Link& link : links) {
+    items.edges.push_back({link.source, link.position});
+    items.types.push_back(link.type);
+    if (plan_.timed) items.times.push_back(link.time);
+  }
+  if (plan_.weights) {
+    std::vector<double>& weights = items.measures["weight"];
+    for (const Link& link : links) weights.push_back(link.weight);
   }
   return items;
 }

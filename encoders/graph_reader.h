@@ -18,6 +18,9 @@ struct EdgePlan {
   bool weights = false;
   bool ages = false;
   bool columns = false;
+  bool for_edges = false;  // The model predicts edges.
+  bool labels = false;     // Those of the edges are inputs.
+  std::vector<std::string> classes;
 
   // A relation in one direction is a kind of edge. The rarest of many relations share theirs.
   int64_t kinds() const;
@@ -27,24 +30,28 @@ struct EdgePlan {
 class GraphReader {
  public:
   // Throws kFailedPrecondition if the graph has edges that the plan does not foresee.
-  GraphReader(Graph graph, EdgePlan plan);
+  GraphReader(Graph graph, EdgePlan plan, std::span<const Link> hidden);
 
   const Graph& graph() const { return graph_; }
   const Graph& edges() const { return edges_.graph(); }
   const EdgePlan& plan() const { return plan_; }
 
   Blocks Sample(std::span<const NodeId> seeds, const std::vector<int64_t>& fanouts,
-                const RandomKey& key) const;
+                const RandomKey& key, const EdgeFilter& filter = {}) const;
 
   // With their degrees as measures: in all, and by kind of edge. Without edges these are 0.
-  Items NodesOf(const Blocks& blocks, bool with_edges) const;
-  // With their weights and ages as measures.
+  Items NodesOf(const Blocks& blocks, bool with_edges,
+                std::span<const NodePair> excluded = {}) const;
+  // With their weights, ages and labels as measures.
   Items EdgesOf(const Blocks& blocks, const Block& block) const;
+  // With their weights only.
+  Items ItemsOf(std::span<const Link> links) const;
   // For a type in a block.
   int64_t KindOf(TypeId type) const { return kind_of_type_[type]; }
 
  private:
   void MatchRelations();
+  void MeasureLabels(Items& edges) const;
   Time LatestTime() const;
 
   Graph graph_;

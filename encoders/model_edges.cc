@@ -6,6 +6,7 @@
 #include "base/fail.h"
 #include "base/temporary_folder.h"
 #include "encoders/columns.h"
+#include "encoders/hidden_edges.h"
 #include "gannet/graph_builder.h"
 #include "graph_engine/query/engine.h"
 #include "graph_engine/query/split_reader.h"
@@ -16,7 +17,7 @@ namespace {
 constexpr const char* kOriginFeature = "origin";  // The stored edge's position in its row.
 
 void CopyRows(const Graph& graph, const Array<NodeId>& nodes, EdgeRewriting rewriting,
-              GraphBuilder& builder) {
+              const HiddenEdges& hidden, GraphBuilder& builder) {
   const bool origins = !graph.info().edge_features.empty();
   const NeighborRows rows = graph.Neighbors(
       nodes, {}, {.weights = true, .types = true, .times = true, .positions = true});
@@ -26,6 +27,7 @@ void CopyRows(const Graph& graph, const Array<NodeId>& nodes, EdgeRewriting rewr
   for (int64_t row = 0; row < rows.rows(); ++row) {
     builder.AddNode({.id = nodes[row]});
     for (int64_t i = rows.offsets[row]; i < rows.offsets[row + 1]; ++i) {
+      if (hidden.Has(nodes[row], rows.targets[i], rows.created[i])) continue;
       const std::array origin{FeatureValue::Numbers(0, std::span(&rows.positions[i], 1))};
       NewEdge edge{.source = nodes[row],
                    .target = rows.targets[i],
@@ -53,7 +55,7 @@ Graph CopyOfEdges(const Graph& graph, EdgeRewriting rewriting) {
   constexpr int64_t kMemory = int64_t{512} << 20;
   const GraphInfo& info = graph.info();
   if (!info.edges_by_type.empty()) {
-    RequireInRange("for both directions or times of nodes, an edge type",
+    RequireInRange("for a model's copy of the edges, an edge type",
                    info.edges_by_type.rbegin()->first, 0, kMaxTypeId / 2);
   }
   BuildOptions options{.memory = kMemory};
@@ -62,8 +64,9 @@ Graph CopyOfEdges(const Graph& graph, EdgeRewriting rewriting) {
   }
   const TemporaryFolder folder(std::filesystem::temp_directory_path());
   GraphBuilder builder(folder.path() / "edges", options);
+  const HiddenEdges hidden(rewriting.hidden);
   for (SplitReader reader(graph, kAllNodes, kNodesAtATime); reader.Next();) {
-    CopyRows(graph, reader.nodes(), rewriting, builder);
+    CopyRows(graph, reader.nodes(), rewriting, hidden, builder);
   }
   builder.Finish();
   return Graph::Open(folder.path() / "edges", {.threads = Engine::Of(graph).limits().threads});
@@ -81,7 +84,7 @@ Array<Time> NodeTimes(const Graph& graph, std::span<const NodeId> nodes) {
 }
 
 ModelEdges::ModelEdges(const Graph& graph, EdgeRewriting rewriting)
-    : copied_(rewriting.reverses || rewriting.node_times),
+    : copied_(rewriting.reverses || rewriting.node_times || !rewriting.hidden.empty()),
       edges_(copied_ ? CopyOfEdges(graph, rewriting) : graph) {}
 
 Array<EdgeId> ModelEdges::StoredEdges(Array<EdgeId> edges, std::span<const NodeId> targets,

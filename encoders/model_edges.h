@@ -3,6 +3,7 @@
 #include <span>
 
 #include "gannet/graph.h"
+#include "gannet/link.h"
 
 namespace gannet::internal {
 
@@ -14,6 +15,7 @@ Array<Time> NodeTimes(const Graph& graph, std::span<const NodeId> nodes);
 struct EdgeRewriting {
   bool reverses = false;    // Each edge gets a reverse.
   bool node_times = false;  // An edge without a time is created with the later of its two nodes.
+  std::span<const Link> hidden;
 };
 
 // The edges along which a model gathers. They are the graph's own, or else a local copy. A store

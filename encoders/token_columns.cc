@@ -133,7 +133,9 @@ EncoderPointer FitTokens(const ColumnPlan& plan, const Items& sample, int64_t mo
   const TokenCounts counts = CountTokens(plan, sample);
   // An input that only one row has could only be learned by heart.
   Vocabulary vocabulary(counts, plan.encoding == Encoding::kType ? 1 : 2, most);
-  if (plan.encoding == Encoding::kWords) WeighByRarity(counts, sample.size(), vocabulary);
+  if (plan.encoding == Encoding::kWords && vocabulary.size() > kMostNarrow) {
+    WeighByRarity(counts, sample.size(), vocabulary);
+  }
   const bool has_rest = plan.encoding != Encoding::kWords && vocabulary.size() > 0 &&
                         vocabulary.size() < std::ssize(counts);
   return std::make_unique<TokenColumn>(plan, std::move(vocabulary), has_rest);

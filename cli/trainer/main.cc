@@ -91,6 +91,7 @@ void AddTrain(CLI::App& app, TrainFlags& flags) {
       train,
       {"gannet train cora -o runs/cora",
        "gannet train mine -o runs/mine --model sage --batch-size 512 --fanouts 15,10 --workers 2",
+       "gannet train shop -o runs/shop --task link --relation buys",
        "gannet train mine -o runs/mine --resume --epochs 50"});
   train.callback([&] { Train(flags); });
 }
@@ -101,7 +102,9 @@ void AddEval(CLI::App& app, TrainFlags& flags) {
   AddCommon(eval, flags);
   AddJson(eval, flags);
   eval.add_option("--split", flags.split,
-                  "The nodes to measure: train, val, test or all (default: test)");
+                  "The nodes or edges to measure: train, val, test or all (default: test)");
+  AddFile(eval, "--negatives", flags.negatives,
+          "A table of pairs to rank the links among (default: all candidates)");
   SetExamples(eval, {"gannet eval runs/cora cora --split val --json"});
   eval.callback([&] { Eval(flags); });
 }
@@ -111,10 +114,17 @@ void AddPredict(CLI::App& app, TrainFlags& flags) {
   AddRun(predict, flags);
   AddCommon(predict, flags);
   PredictionFiles& files = flags.files;
-  AddFile(
-      predict, "-o,--output", files.predictions,
-      "The file for each node's class and probabilities or its number, or - for standard output")
+  AddFile(predict, "-o,--output", files.predictions,
+          "The file for the classes, numbers, links or vectors, or - for standard output")
       ->required();
+  predict
+      .add_option("--top-k", flags.question.top_k,
+                  "For links: write so many best targets for each source")
+      ->transform(Integer(1, INT32_MAX));
+  predict.add_flag("--keep-known", flags.question.keep_known,
+                   "With --top-k: also rank the targets that a source has already");
+  AddFile(predict, "--pairs", flags.question.pairs,
+          "For links and labels of edges: a table of sources and targets to answer for");
   AddFile(predict, "--embeddings", files.embeddings, "A file for the last layer's inputs");
   AddFile(predict, "--attention", files.attention, "A file for each edge's attention weights");
   predict
@@ -130,9 +140,11 @@ void AddPredict(CLI::App& app, TrainFlags& flags) {
   predict.add_flag_callback(
       "--no-probabilities", [&files] { files.omit = {"probabilities"}; },
       "Leave out the probability of each class");
-  predict.add_option("--split", files.split, "Write only this split's nodes (default: all)");
+  predict.add_option("--split", files.split,
+                     "Write only this split's nodes or edges (default: all)");
   predict.add_flag("--force", files.replace, "Replace files that are already there");
   SetExamples(predict, {"gannet predict runs/cora cora -o classes.csv",
+                        "gannet predict runs/shop shop --top-k 10 -o best.csv",
                         "gannet predict runs/cora cora --split test -o classes.jsonl --embeddings "
                         "embeddings.jsonl"});
   predict.callback([&] { Predict(flags); });

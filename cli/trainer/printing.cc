@@ -5,6 +5,7 @@
 #include <iomanip>
 #include <iostream>
 
+#include "gannet/edge_set.h"
 #include "gannet/task.h"
 #include "training/inputs/usable_columns.h"
 #include "training/metrics/scorer.h"
@@ -17,38 +18,44 @@ using internal::TrainConfig;
 using OrderedJson = nlohmann::ordered_json;
 
 void AddScore(OrderedJson& json, const std::string& prefix, const std::optional<Score>& score) {
-  if (!score) return;
+  if (!score || score->count == 0) return;
   for (const auto& [name, value] : score->All()) json[prefix + name] = value;
 }
 
 // The task's first metric, the loss, and then the other metrics.
 void PrintScore(const std::string& split, const std::optional<Score>& score,
-                const MetricSet& metrics) {
-  if (!score) return;
-  std::vector<Metric> shown = internal::MetricsIn(metrics, *score);
+                const Figures& figures) {
+  if (!score || score->count == 0) return;
+  std::vector<Metric> shown = internal::MetricsIn(figures.metrics, *score);
   shown.insert(shown.empty() ? shown.end() : shown.begin() + 1, internal::LossMetric());
   std::cout << std::fixed << std::setprecision(4) << std::left << std::setw(5) << split;
   for (const Metric& metric : shown) {
     std::cout << ' ' << metric.title << ' ' << score->Get(metric.name).value_or(0) << ' ';
   }
-  std::cout << " (" << score->count << " nodes)\n";
+  std::cout << " (" << score->count << ' ' << figures.examples << ")\n";
 }
 
 // Each on the last of its splits, which is "test" if there is one.
-void PrintBaselines(const std::vector<Baseline>& baselines, const MetricSet& metrics) {
+void PrintBaselines(const std::vector<Baseline>& baselines, const Figures& figures) {
   for (const Baseline& baseline : baselines) {
     const std::string split = baseline.scores.contains("test") ? "test" : "val";
     if (!baseline.scores.contains(split)) continue;
-    PrintScore(Text(baseline.title, ", on ", split, ":"), baseline.scores.at(split), metrics);
+    PrintScore(Text(baseline.title, ", on ", split, ":"), baseline.scores.at(split), figures);
   }
 }
 
-std::string DescribeSplits(const GraphInfo& info, const std::string& rule) {
+std::string DescribeSplits(const GraphInfo& info, const TrainConfig& config) {
   std::vector<std::string> sizes;
   for (const char* split : {"train", "val", "test"}) {
-    if (info.splits.contains(split)) sizes.push_back(Text(info.splits.at(split), " ", split));
+    if (config.edges) {
+      sizes.push_back(Text(config.edges->links(split).size(), " ", split));
+    } else if (info.splits.contains(split)) {
+      sizes.push_back(Text(info.splits.at(split), " ", split));
+    }
   }
-  return Text("split ", rule == "time" ? "by time: " : "at random: ", internal::Join(sizes));
+  std::string rule = config.split_by == "time" ? "by time" : "at random";
+  if (config.split_by.empty()) rule = "as given";
+  return Text(config.edges ? "edges " : "", "split ", rule, ": ", internal::Join(sizes));
 }
 
 std::string DescribeWorkers(const TrainFlags& flags, const Workers& workers) {
@@ -71,7 +78,7 @@ void Announce(const TrainFlags& flags, const TrainConfig& config, const Graph& g
   LogLine(Text(info.nodes, " nodes, ", info.edges, " edges, ",
                config.IsAuto() ? "" : Text(config.features.width, " features, "),
                config.task->Describe()));
-  if (!config.split_by.empty()) LogLine(DescribeSplits(info, config.split_by));
+  if (!config.split_by.empty() || config.edges) LogLine(DescribeSplits(info, config));
   LogLine(Text(
       "recipe ", config.recipe, ", seed ", config.seed, ": ", DescribeModel(config), "; ",
       config.batch_size > 0 ? Text("batches of ", config.batch_size) : "one batch", ", ",
@@ -87,7 +94,7 @@ void Announce(const TrainFlags& flags, const TrainConfig& config, const Graph& g
   LogLine(DescribeWorkers(flags, workers));
 }
 
-void PrintResult(const TrainFlags& flags, const FitResult& result, const MetricSet& metrics,
+void PrintResult(const TrainFlags& flags, const FitResult& result, const Figures& figures,
                  const Graph& graph) {
   const Progress& progress = result.progress;
   const int64_t best = progress.kept_epoch > 0 ? progress.kept_epoch : std::ssize(progress.epochs);
@@ -102,10 +109,10 @@ void PrintResult(const TrainFlags& flags, const FitResult& result, const MetricS
                flags.run.empty() ? " were not saved (-o RUN does that)"
                                  : " are in " + flags.run + ", with report.html"));
   if (!flags.json) {
-    PrintBaselines(result.baselines, metrics);
-    PrintScore("train", result.train, metrics);
-    PrintScore("val", result.validation, metrics);
-    PrintScore("test", result.test, metrics);
+    PrintBaselines(result.baselines, figures);
+    PrintScore("train", result.train, figures);
+    PrintScore("val", result.validation, figures);
+    PrintScore("test", result.test, figures);
     return;
   }
   OrderedJson json;
@@ -126,7 +133,7 @@ void PrintResult(const TrainFlags& flags, const FitResult& result, const MetricS
 }
 
 void PrintEvaluation(const TrainFlags& flags, const std::string& split,
-                     const Evaluation& evaluation, const MetricSet& metrics) {
+                     const Evaluation& evaluation, const Figures& figures) {
   if (evaluation.on_training_nodes) {
     LogLine("this run trained on every label, so this is a training figure");
   }
@@ -135,10 +142,10 @@ void PrintEvaluation(const TrainFlags& flags, const std::string& split,
   }
   const std::string kind = evaluation.on_training_nodes ? "train" : split;
   if (!flags.json) {
-    PrintScore(kind, evaluation.score, metrics);
+    PrintScore(kind, evaluation.score, figures);
     return;
   }
-  OrderedJson json = {{"split", split}, {"nodes", evaluation.score.count}};
+  OrderedJson json = {{"split", split}, {figures.examples, evaluation.score.count}};
   AddScore(json, "", evaluation.score);
   AddScore(json, kind + "_", evaluation.score);
   std::cout << internal::JsonText(json) << '\n';

@@ -8,14 +8,19 @@
 // log.
 namespace gannet::cli {
 
+struct Figures {
+  MetricSet metrics;
+  const char* examples;  // "nodes" or "edges".
+};
+
 // The graph, the settings and the workers, before training starts.
 void Announce(const TrainFlags& flags, const internal::TrainConfig& config, const Graph& graph,
               const Workers& workers);
 
-void PrintResult(const TrainFlags& flags, const FitResult& result, const MetricSet& metrics,
+void PrintResult(const TrainFlags& flags, const FitResult& result, const Figures& figures,
                  const Graph& graph);
 
 void PrintEvaluation(const TrainFlags& flags, const std::string& split,
-                     const Evaluation& evaluation, const MetricSet& metrics);
+                     const Evaluation& evaluation, const Figures& figures);
 
 }  // namespace gannet::cli

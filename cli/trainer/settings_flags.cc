@@ -71,10 +71,12 @@ struct FlagAdder {
   }
 
   void Switch() const {
-    command.add_flag_function(
-        Text("--", setting.flag(), ",!--no-", setting.flag()),
-        [&values = chosen, key = setting.key](int64_t count) { values[key] = count > 0; },
-        HelpOf(setting));
+    command
+        .add_flag_function(
+            Text("--", setting.flag(), ",!--no-", setting.flag()),
+            [&values = chosen, key = setting.key](int64_t count) { values[key] = count > 0; },
+            HelpOf(setting))
+        ->take_last();
   }
 
   CLI::App& command;

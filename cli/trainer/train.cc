@@ -20,8 +20,8 @@ using internal::TrainConfig;
 
 FitResult TrainWithProgress(const TrainFlags& flags, const Graph& graph, const TrainConfig& config,
                             const Workers& workers, StartUp& start_up) {
-  const int64_t nodes = internal::SplitSize(graph, config.train_split);
-  ProgressBar bar(config.epochs, config.batch_size > 0 ? (nodes - 1) / config.batch_size + 1 : 1,
+  const int64_t examples = internal::TrainingExamples(graph, config);
+  ProgressBar bar(config.epochs, config.batch_size > 0 ? (examples - 1) / config.batch_size + 1 : 1,
                   config.task->metrics());
   FitOptions options{.run = {.folder = flags.run,
                              .notes = {{"graph", flags.graph.text}},
@@ -58,7 +58,9 @@ void TrainAsWorker(const TrainFlags& flags, const GraphArgument& argument) {
   start_up.EndStage("graph");
   if (workers.rank() == 0) Announce(flags, config, graph, workers);
   const FitResult result = TrainWithProgress(flags, graph, config, workers, start_up);
-  if (workers.rank() == 0) PrintResult(flags, result, config.task->metrics(), graph);
+  if (workers.rank() == 0)
+    PrintResult(flags, result, {config.task->metrics(), config.on_edges ? "edges" : "nodes"},
+                graph);
 }
 
 }  // namespace

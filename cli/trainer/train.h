@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "cli/common/graph_argument.h"
+#include "gannet/edge_question.h"
 #include "gannet/predictor.h"
 #include "gannet/workers.h"
 
@@ -19,6 +20,8 @@ struct TrainFlags {
   std::string run;
   internal::Json::object_t settings;  // Those that were given, by their keys.
   PredictionFiles files;
+  EdgeQuestion question;
+  std::filesystem::path negatives;
   std::string device = "cpu";
   std::string backend;
   int workers = 0;

@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "gannet/gat_query.h"
+#include "gannet/link.h"
 
 // Turns all that a graph holds into a model's inputs: numbers in any unit, categories, sets, dates,
 // text, gaps, types, weights and times. docs/encoders.md says how. This header needs no LibTorch.
@@ -20,6 +22,15 @@ namespace gannet {
 namespace internal {
 class GraphEncoding;
 }  // namespace internal
+
+// For a model that predicts edges; EdgeSet fills it in. The nodes then get neither embeddings nor
+// structural features, which follow from every edge.
+struct EdgeExamples {
+  // They stand in for the split. If they have times, a node sees its latest edges before a time.
+  std::span<const Link> training;
+  // If set, the labels of the edges that a node sees are inputs: these classes, or else numbers.
+  std::optional<FeatureInfo> label;
+};
 
 struct EncoderOptions {
   // Names of node columns that are no input, such as the one to predict. Labels and withheld
@@ -38,6 +49,10 @@ struct EncoderOptions {
   // A seed that has a time sees only the edges that existed then, and edges have ages.
   bool time_aware = true;
   bool edge_columns = true;
+  // No input shows the edges between a link's two ends, in either direction: those created at its
+  // time or, if it has none, all.
+  std::span<const Link> hidden;
+  std::optional<EdgeExamples> for_edges;
 };
 
 // All that was fitted, as text and named vectors that fit in a safetensors file.
@@ -53,6 +68,7 @@ struct InputShape {
   int64_t narrow_width = 0;
   double values_a_node = 0;  // The mean number that a batch stores: `node_width` if it is dense.
   int64_t edge_width = 0;    // 0 if all edges are alike.
+  int64_t link_width = 0;    // Of EncodeLinks. 0 if an edge has no columns or weight of its own.
   double degree = 1;         // That of a typical node that has edges.
   bool directed = false;     // An edge's inputs tell whether it is a reverse.
   bool timed = false;        // Seeds have times, so a node has other inputs for each seed.
@@ -62,8 +78,8 @@ struct InputShape {
 // A graph as a model sees it through fitted encoders. The graph may be served, and of any size.
 // Copies are cheap, and all methods may be called from many threads at once.
 //
-// For a directed graph, or one whose nodes have times, each process keeps a copy of the edges in a
-// nameless temporary file.
+// For a directed graph, one whose nodes have times, or hidden edges, each process keeps a copy of
+// the edges in a nameless temporary file.
 class EncodedGraph {
  public:
   // The result depends on the graph's content and the options alone.
@@ -71,7 +87,8 @@ class EncodedGraph {
 
   // Finds columns, node types and relations by name, and throws kFailedPrecondition if the model
   // would misread the graph.
-  EncodedGraph(const Graph& graph, const FittedEncoders& encoders);
+  EncodedGraph(const Graph& graph, const FittedEncoders& encoders,
+               std::span<const Link> hidden = {});
 
   FittedEncoders encoders() const;
   const InputShape& shape() const;
@@ -80,16 +97,21 @@ class EncodedGraph {
   std::vector<std::string> DescribeEdges() const;
 
   // A block for each fanout, from the seeds outward, without padding or labels. The batch has the
-  // nodes' inputs as its features, the edges' as each block's features, and degrees.
+  // nodes' inputs as its features, the edges' as each block's features, and degrees. The filter may
+  // have times and excluded pairs, which hold for the degrees too.
   Batch Sample(std::span<const NodeId> seeds, const std::vector<int64_t>& fanouts,
-               const RandomKey& key = {}) const;
+               const RandomKey& key = {}, const EdgeFilter& filter = {}) const;
   // The two halves of Sample, for a caller that has the nodes' rows already.
   Batch SampleEdges(std::span<const NodeId> seeds, const std::vector<int64_t>& fanouts,
-                    const RandomKey& key = {}) const;
-  void EncodeNodes(Batch& batch) const;
+                    const RandomKey& key = {}, const EdgeFilter& filter = {}) const;
+  void EncodeNodes(Batch& batch, const EdgeFilter& filter = {}) const;
+  // A row for each of the graph's own edges, without its label.
+  Array<float> EncodeLinks(std::span<const Link> links) const;
 
   // The edges along which nodes gather, reverses included, between the same ids.
   const Graph& edges() const;
+  // Whether those of this type run against a stored edge, and the model can tell.
+  bool IsReverse(TypeId type) const;
 
   // The same inputs, as if the graph had no edge. A model trained on it shows what edges add.
   EncodedGraph WithoutEdges() const;

@@ -58,4 +58,10 @@ std::shared_ptr<const Task> Classification(const FeatureInfo& label, double cut 
 // Metrics and predictions are in the number's own unit.
 std::shared_ptr<const Task> Regression(const FeatureInfo& target);
 
+// Whether edges exist. Its outputs have a row for each link: the link's score, and then those of
+// negatives. Its targets name the column of one negative in each row. See gannet/edge_model.h.
+std::shared_ptr<const Task> LinkPrediction();
+// The same loss, to learn a vector for each node.
+std::shared_ptr<const Task> NodeEmbedding();
+
 }  // namespace gannet

@@ -187,22 +187,9 @@ TEST(Auto, ChoosesAmongTrialsAlikeOnAnyWorkers) {
 }
 
 TEST(Auto, GivesOneAnswerOnAnyShardsThreadsAndWorkersAndResumes) {
-  for (const fs::path& graph :
-       {Imported(Shop()), Payments("2019-01-01"), WithASpecialNeighbor("weight", "50", "1")}) {
-    const auto train = [&](const fs::path& run, const Arguments& flags) {
-      Result(Arguments{"train", graph, "-o", run, "--no-baselines"} + flags);
-      return run;
-    };
-    const Arguments four{"--epochs", "4"};
-    const fs::path alone = train(NewPath(), four + Arguments{"--threads", "1"});
-    const fs::path served = train(NewPath(), four + Arguments{"--shards", "2", "--threads", "3"});
-    EXPECT_TRUE(Weights(served) == Weights(alone));
-    const fs::path resumed =
-        train(train(NewPath(), {"--epochs", "2"}), four + Arguments{"--resume"});
-    EXPECT_TRUE(Weights(resumed) == Weights(alone));
-    EXPECT_THAT(Losses(train(NewPath(), four + Arguments{"--workers", "3"})),
-                testing::Pointwise(testing::DoubleNear(1e-4), Losses(alone)));
-  }
+  ExpectOneAnswer(Imported(Shop()));
+  ExpectOneAnswer(Payments("2019-01-01"));
+  ExpectOneAnswer(WithASpecialNeighbor("weight", "50", "1"));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "gannet/data_parallel.h"
+#include "gannet/embeddings.h"
 #include "gannet/fit.h"
 #include "gannet/ops.h"
 #include "tests/support/programs.h"
@@ -261,6 +262,20 @@ TEST(Adam, TakesLibTorchsStepsWhenSomeParametersRest) {
     reference.step();
   }
   EXPECT_TRUE(Close(ours, theirs, 1e-5));
+}
+
+TEST(Adam, MovesOnlyTheRowsOfEmbeddingsThatAStepUsed) {
+  Embeddings table(5, 3);
+  DataParallel parallel(table, Workers());
+  Adam adam(table, {.weight_decay = 0.1});
+  const auto moved_by = [&](const std::vector<int64_t>& rows) {
+    const at::Tensor before = table.weight.clone();
+    parallel.Backward({table.forward(at::tensor(rows)).sum(), 1});
+    adam.Step();
+    return table.weight.ne(before).any(1).nonzero().flatten();
+  };
+  EXPECT_TRUE(moved_by({3, 1, 3}).equal(at::tensor({1L, 3L})));
+  EXPECT_TRUE(moved_by({0}).equal(at::tensor({0L})));
 }
 
 TEST(Weights, LoadWholeOrNotAtAll) {

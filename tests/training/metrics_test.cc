@@ -7,6 +7,7 @@
 #include "gannet/loss.h"
 #include "tests/support/helpers.h"
 #include "training/loop/early_stopping.h"
+#include "training/metrics/link_metrics.h"
 #include "training/metrics/scorer.h"
 
 namespace gannet::test {
@@ -34,6 +35,7 @@ TEST(Score, OfTwoClassesIsTheSameInAnyParts) {
     EXPECT_EQ(score.accuracy, 0.6);
     EXPECT_DOUBLE_EQ(score.macro_f1.value_or(0), (1.0 / 2 + 2.0 / 3) / 2);
     EXPECT_EQ(score.Get("roc_auc"), 4.5 / 6);
+    EXPECT_DOUBLE_EQ(score.Get("average_precision").value_or(0), (1 + 2.0 / 3 + 3.0 / 4) / 3);
     EXPECT_EQ(score.confusion, (CountTable{{{0, 0}, 1}, {{0, 1}, 1}, {{1, 0}, 1}, {{1, 1}, 2}}));
   }
 }
@@ -46,6 +48,19 @@ TEST(Score, OfSeveralLabelsLeavesOutAClassThatNeverOccurs) {
   EXPECT_EQ(score.macro_f1, 0.5);
   EXPECT_EQ(score.Get("micro_f1"), 4.0 / 6);
   EXPECT_EQ(score.roc_auc, std::nullopt);
+}
+
+TEST(Score, OfLinksGivesTiesTheirMeanRank) {
+  EXPECT_EQ(internal::RankAmong(2, std::array{3.0F, 2.0F, 2.0F, 2.0F, 1.0F}), 3.5);
+  Scorer scorer(internal::LinkMetrics());
+  for (const double rank : {1.0, 4.0, 10.5, 20.0}) internal::AddRank(rank, scorer.totals());
+  internal::AddList(std::array{3.0, 11.0}, scorer.totals());
+  internal::AddList(std::array{1.0}, scorer.totals());
+  const Score score = scorer.Merged({scorer.Encode()});
+  EXPECT_DOUBLE_EQ(score.Get("mrr").value_or(0), (1 + 1 / 4.0 + 1 / 10.5 + 1 / 20.0) / 4);
+  EXPECT_EQ(score.Get("hits_at_10"), 0.5);
+  EXPECT_EQ(score.Get("recall_at_10"), 0.75);
+  EXPECT_DOUBLE_EQ(score.Get("ndcg_at_10").value_or(0), (0.5 / (1 + 1 / std::log2(3)) + 1) / 2);
 }
 
 TEST(ExactSum, IsTheSameInAnyOrderAndParts) {

@@ -59,6 +59,26 @@ TEST(Loader, AnyNumberOfWorkersSeesEachExampleOnceAndTheSameBatches) {
   EXPECT_EQ(ShareOf(int64_t{1} << 40, 0, 1, {.batch_size = 3}, 5).first.size(), 3U);
 }
 
+TEST(Loader, ShowsEachWorkerItsWholeStepAndCanKeepStretchesTogether) {
+  const Examples<std::shared_ptr<void>> examples{
+      .count = 100,
+      .step_query = [](auto, auto step,
+                       const RandomKey&) { return std::make_shared<Ids>(Vector(step)); },
+      .consecutive = true};
+  internal::AnyLoader alone(examples, 0, 1, {.batch_size = 7});
+  internal::AnyLoader third(examples, 2, 3, {.batch_size = 7});
+  Ids all;
+  for (int64_t step = 0; step < alone.steps_per_epoch(); ++step) {
+    const Ids positions = *std::static_pointer_cast<Ids>(alone.Get(step));
+    EXPECT_EQ(*std::static_pointer_cast<Ids>(third.Get(step)), positions);
+    EXPECT_EQ(positions.back() - positions.front() + 1, std::ssize(positions));
+    all.insert(all.end(), positions.begin(), positions.end());
+  }
+  EXPECT_FALSE(std::ranges::is_sorted(all));
+  std::ranges::sort(all);
+  EXPECT_TRUE(std::ranges::equal(all, std::views::iota(0, 100)));
+}
+
 TEST(Loader, KeepsTheOrderWhenALaterBatchIsReadyFirst) {
   std::promise<void> third_made;
   const auto query = [&](Positions positions, const RandomKey&) {

@@ -124,6 +124,26 @@ testing::AssertionResult SamePredictions(const fs::path& got, const fs::path& ex
   return testing::AssertionSuccess();
 }
 
+void ExpectOneAnswer(const fs::path& graph, const Arguments& flags) {
+  const auto train = [&](const fs::path& run, const char* epochs, const Arguments& more) {
+    return Result(Arguments{"train", graph, "-o", run, "--no-baselines", "--epochs", epochs} +
+                  flags + more);
+  };
+  const fs::path alone = NewPath();
+  const Json result = train(alone, "4", {"--threads", "1"});
+  const fs::path served = NewPath();
+  EXPECT_EQ(train(served, "4", {"--shards", "2", "--threads", "3"})["test_loss"],
+            result["test_loss"]);
+  EXPECT_TRUE(Weights(served) == Weights(alone));
+  const fs::path resumed = NewPath();
+  train(resumed, "2", {});
+  train(resumed, "4", {"--resume"});
+  EXPECT_TRUE(Weights(resumed) == Weights(alone));
+  const fs::path shared = NewPath();
+  EXPECT_NEAR(train(shared, "4", {"--workers", "3"})["test_loss"], result["test_loss"], 1e-3);
+  EXPECT_THAT(Losses(shared), testing::Pointwise(testing::DoubleNear(1e-3), Losses(alone)));
+}
+
 fs::path CsvFile(const std::string& text) {
   fs::path file = NewPath().concat(".csv");
   Write(file, text);

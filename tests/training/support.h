@@ -33,6 +33,9 @@ fs::path Predicted(const fs::path& run, const fs::path& graph, const Arguments& 
 // Succeeds if two files of JSON Lines have rows, and in each the same probabilities.
 testing::AssertionResult SamePredictions(const fs::path& got, const fs::path& expected);
 
+// Trains for 4 epochs with these flags: alone, served on more threads, resumed, and on 3 workers.
+void ExpectOneAnswer(const fs::path& graph, const Arguments& flags = {});
+
 // A file in tests/data/cases.
 inline fs::path Case(const std::string& path) { return GANNET_TEST_DATA "/cases/" + path; }
 fs::path CsvFile(const std::string& text);

@@ -41,6 +41,10 @@ TEST(Target, OneServedGraphGivesClassesAndNumbersInTheirOwnUnit) {
   EXPECT_EQ(JsonLines(Predicted(run, graph)).size(), 400U);
 }
 
+TEST(Target, ANumberGetsOneAnswerEverywhere) {
+  ExpectOneAnswer(Households(), {"--target", "income"});
+}
+
 TEST(Target, NeitherItNorACopyOfItIsAnInput) {
   const fs::path graph = Households();
   EXPECT_LT(Result(Targeting(graph, "luck"))["test_r2"], 0.1);

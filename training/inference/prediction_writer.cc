@@ -8,27 +8,11 @@
 #include "base/fail.h"
 #include "base/files.h"
 #include "graph_engine/store/format.h"
+#include "training/inference/user_ids.h"
 #include "training/run/run_folder.h"
 
 namespace gannet::internal {
 namespace {
-
-// Some nodes, under the ids or names that the user gave them.
-class UserIds {
- public:
-  UserIds(const Graph& graph, std::span<const NodeId> nodes) : nodes_(nodes) {
-    if (graph.info().named) names_ = graph.Names(nodes);
-  }
-
-  RowField At(const char* key, int64_t place) const {
-    if (names_.empty()) return {key, nodes_[place]};
-    return {key, names_[place]};
-  }
-
- private:
-  std::span<const NodeId> nodes_;
-  std::vector<std::string> names_;
-};
 
 std::span<const float> RowIn(const Array<float>& values, size_t row, size_t rows) {
   const size_t width = values.size() / rows;
@@ -76,8 +60,8 @@ PredictionWriter::PredictionWriter(const PredictionFiles& files, const Graph& gr
       task_(task),
       predictions_(files.predictions, files.format, files.replace, log) {
   // So that a file without rows has its header too.
-  const RowField id = graph.info().named ? RowField{"id", std::string()} : RowField{"id"};
-  predictions_.SetColumns(PredictionRow(id, std::vector<float>(task.width())));
+  predictions_.SetColumns(
+      PredictionRow(UserIds::Blank(graph, "id"), std::vector<float>(task.width())));
   if (!files.embeddings.empty()) {
     embeddings_.emplace(files.embeddings, files.format, files.replace, log);
   }

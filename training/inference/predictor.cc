@@ -114,6 +114,8 @@ Predictor Predictor::Load(const std::filesystem::path& run, const Graph& graph,
                           const PredictorOptions& options) {
   internal::SavedRun saved = internal::ReadRun(run, options.log, options.task);
   const internal::TrainConfig& config = saved.config;
+  Require(!config.on_edges, run,
+          " holds a model of edges or embeddings; load it with EdgePredictor");
   const at::Device device = options.workers.device();
   State state{.graph = graph, .options = options};
   state.own_graph = internal::IsOwnGraph(saved, graph, options.workers);

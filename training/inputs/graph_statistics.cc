@@ -135,20 +135,18 @@ std::vector<std::string> CopiesOfTarget(const Graph& graph, const TrainConfig& c
   return copies;
 }
 
-std::vector<float> ConstantOutput(const Graph& graph, const TrainConfig& config) {
-  std::vector<float> output(config.task->width());
-  if (config.label.classes.empty()) return output;  // A number is scaled to a mean of 0.
-  const bool several = config.label.width > 1;
+std::vector<float> ConstantOutput(const Task& task, const TrainingTargets& targets) {
+  std::vector<float> output(task.width());
+  if (task.target().classes.empty()) return output;  // A number is scaled to a mean of 0.
+  const bool several = task.target().width > 1;
   const int64_t width = std::ssize(output);
   const at::Tensor counts = at::full({width}, 0.5, at::kDouble);  // So that no share is 0.
-  double nodes = 1;
-  ReadLabelled(graph, *config.task, config.train_split,
-               [&](const Array<NodeId>& some, const at::Tensor& targets) {
-                 counts.add_(several ? targets.sum(0) : at::bincount(targets, {}, width));
-                 nodes += static_cast<double>(some.size());
-                 return true;
-               });
-  const at::Tensor shares = counts / nodes;
+  double examples = 1;
+  targets([&](const at::Tensor& some) {
+    counts.add_(several ? some.sum(0) : at::bincount(some, {}, width));
+    examples += static_cast<double>(some.size(0));
+  });
+  const at::Tensor shares = counts / examples;
   std::ranges::copy(ToArray<float>(several ? shares.logit() : shares.log()), output.begin());
   return output;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "training/settings/config.h"
+#include "training/tasks/builtin_tasks.h"
 
 // What a sample of the training nodes and their labels shows. No held-out label is used.
 namespace gannet::internal {
@@ -20,6 +21,6 @@ std::vector<std::string> CopiesOfTarget(const Graph& graph, const TrainConfig& c
 
 // The one output that suits the training labels best: the logarithms of the classes' shares, or the
 // mean.
-std::vector<float> ConstantOutput(const Graph& graph, const TrainConfig& config);
+std::vector<float> ConstantOutput(const Task& task, const TrainingTargets& targets);
 
 }  // namespace gannet::internal

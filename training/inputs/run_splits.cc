@@ -1,6 +1,7 @@
 #include "training/inputs/run_splits.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/fail.h"
 #include "base/random.h"
@@ -47,27 +48,35 @@ SplitLists SplitByTime(const Graph& graph, const Task& task) {
     }
     return true;
   });
-  std::ranges::sort(timed);
-  std::vector<size_t> up_to;  // For each distinct time, how many nodes are not later.
-  for (size_t i = 1; i <= timed.size(); ++i) {
-    if (i == timed.size() || timed[i].first != timed[i - 1].first) up_to.push_back(i);
-  }
-  if (up_to.size() < 3) {
-    Fail(ErrorCode::kFailedPrecondition, "--split-by time needs labelled nodes of 3 or more ",
-         "different times, and there are ", up_to.size());
-  }
-  const size_t last_train = NearestCut(up_to, 0.7, 0, up_to.size() - 3);
-  const size_t last_val = NearestCut(up_to, 0.85, last_train + 1, up_to.size() - 2);
+  std::vector<Time> times;
+  std::ranges::copy(std::views::keys(timed), std::back_inserter(times));
+  const TimeCuts cuts(std::move(times), "labelled nodes");
   SplitLists splits;
-  for (size_t i = 0; i < timed.size(); ++i) {
-    const char* held_out = i < up_to[last_val] ? "val" : "test";
-    splits[i < up_to[last_train] ? "train" : held_out].push_back(timed[i].second);
-  }
-  for (auto& [name, nodes] : splits) std::ranges::sort(nodes);
+  for (const auto& [time, node] : timed) splits[cuts.SplitOf(time)].push_back(node);
   return splits;
 }
 
 }  // namespace
+
+TimeCuts::TimeCuts(std::vector<Time> times, const char* things) {
+  std::ranges::sort(times);
+  std::vector<size_t> up_to;  // For each distinct time, how many are not later.
+  for (size_t i = 1; i <= times.size(); ++i) {
+    if (i == times.size() || times[i] != times[i - 1]) up_to.push_back(i);
+  }
+  if (up_to.size() < 3) {
+    Fail(ErrorCode::kFailedPrecondition, "a split by time needs ", things, " of 3 or more ",
+         "different times, and there are ", up_to.size(), "; use --split-by random");
+  }
+  const size_t train = NearestCut(up_to, 0.7, 0, up_to.size() - 3);
+  last_train = times[up_to[train] - 1];
+  last_val = times[up_to[NearestCut(up_to, 0.85, train + 1, up_to.size() - 2)] - 1];
+}
+
+const char* TimeCuts::SplitOf(Time time) const {
+  if (time <= last_train) return "train";
+  return time <= last_val ? "val" : "test";
+}
 
 Graph SplitBy(const std::string& rule, const Graph& graph, const Task& task) {
   if (rule.empty()) return graph;

@@ -19,4 +19,14 @@ inline std::vector<std::string> SplitRuleNames() { return {"random", "time"}; }
 //           together, and a node without a time is in no split.
 Graph SplitBy(const std::string& rule, const Graph& graph, const Task& task);
 
+// Where the rule `time` divides some times.
+struct TimeCuts {
+  // `things` is what has the times, for a message.
+  TimeCuts(std::vector<Time> times, const char* things);
+  const char* SplitOf(Time time) const;
+
+  Time last_train;
+  Time last_val;
+};
+
 }  // namespace gannet::internal

@@ -51,6 +51,12 @@ std::vector<std::string> StructureLeftOut(const GraphInfo& info, const TrainConf
   if (!config.time_aware && (info.temporal || HasNodeTimes(info))) {
     parts.emplace_back("when edges existed");
   }
+  if (config.on_edges && !config.blocks &&
+      (info.weighted || info.edges_by_type.size() > 1 ||
+       !ColumnsLeftOut(info.edge_features).empty() ||
+       FeatureNamed(info.edge_features, "features") != nullptr)) {
+    parts.emplace_back("the weights, types and columns of edges, which --blocks reads");
+  }
   if (config.IsAuto()) return parts;
   if (info.weighted) parts.emplace_back("the weights of edges");
   if (info.edges_by_type.size() > 1) parts.emplace_back("the types of edges");
@@ -65,6 +71,12 @@ std::vector<std::string> NotesOnEncoders(const Graph& graph, const TrainConfig& 
   std::vector notes{"inputs of the nodes: " + JoinSome(inputs.DescribeNodes())};
   const std::vector<std::string> edges = inputs.DescribeEdges();
   if (!edges.empty()) notes.push_back("inputs of the edges: " + JoinSome(edges));
+  if (config.on_edges) {
+    if (!config.blocks && notes.size() > 1)
+      notes.pop_back();  // Only blocks read the edges' inputs.
+    if (inputs.shape().timed) notes.emplace_back("an edge is predicted from earlier edges alone");
+    return notes;
+  }
   if (inputs.shape().timed)
     notes.emplace_back("each node sees only the edges that existed at its time");
   for (const std::string& copy : CopiesOfTarget(graph, config)) {

@@ -37,11 +37,15 @@ void SortWithNaNLast(std::vector<float>& values) {
 
 void Scorer::Add(const Loss& loss) {
   if (loss.count == 0) return;
-  loss_.Add(loss.sum.item<double>());
-  count_ += loss.count;
+  Add(loss.sum.item<double>(), loss.count);
   if (!loss.logits.defined() || !metrics_.add) return;
   Require(loss.labels.defined(), "a loss with logits needs labels too");
   metrics_.add(loss.logits.detach().cpu(), loss.labels.cpu(), totals_);
+}
+
+void Scorer::Add(double loss, int64_t count) {
+  loss_.Add(loss);
+  count_ += count;
 }
 
 std::string Scorer::Encode() const {

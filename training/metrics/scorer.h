@@ -17,6 +17,9 @@ class Scorer {
   explicit Scorer(MetricSet metrics) : metrics_(std::move(metrics)) {}
 
   void Add(const Loss& loss);
+  // For examples that are no rows of a tensor: their loss here, and the rest in the totals.
+  void Add(double loss, int64_t count);
+  Totals& totals() { return totals_; }
   // What it has added, as bytes for the other workers. They are never empty.
   std::string Encode() const;
   // The score of all the parts, each from a worker's Encode.

@@ -129,9 +129,8 @@ NamedScores Rivals(const Report& report) {
 std::string Comparison(const Report& report) {
   const NamedScores rivals = Rivals(report);
   if (rivals.size() < 2) return "";
-  return Text("<h2>Did the graph help?</h2><p>On ", EscapeHtml(SplitsInOrder(report).back()),
-              ", beside simpler ways to answer.</p>\n",
-              ScoreTable("", rivals, report.options.metrics));
+  return Text("<h2>Beside simpler answers</h2><p>On ", EscapeHtml(SplitsInOrder(report).back()),
+              ".</p>\n", ScoreTable("", rivals, report.options.metrics));
 }
 
 std::string ClassName(const Report& report, int64_t number) {
@@ -168,12 +167,12 @@ std::string PrecisionRecall(const Report& report) {
     }
   }
   const Score& score = rivals[0].second;
+  std::string sought = score.classes.empty() ? "links against negatives" : "all classes together";
+  if (score.sought_class) sought = "the class " + ClassName(report, *score.sought_class);
+  const std::optional<std::pair<double, double>> point = WorkingPoint(score);
   return Text("<h2>Precision and recall</h2><p>On ", EscapeHtml(SplitsInOrder(report).back()),
-              ", for ",
-              score.sought_class ? "the class " + ClassName(report, *score.sought_class)
-                                 : "all classes together",
-              ". The ring is where the predictions stand.</p>",
-              PrecisionRecallChart(curves, WorkingPoint(score)));
+              ", for ", sought, point ? ". The ring is where the predictions stand" : "", ".</p>",
+              PrecisionRecallChart(curves, point));
 }
 
 std::string Curves(const Progress& progress, const MetricSet& all) {

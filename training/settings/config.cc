@@ -6,6 +6,7 @@
 #include "gannet/task.h"
 #include "models/layer_names.h"
 #include "training/settings/settings_table.h"
+#include "training/tasks/builtin_tasks.h"
 
 namespace gannet::internal {
 
@@ -21,13 +22,23 @@ void CheckConfig(const TrainConfig& config) {
           "edge features are for gat and gatv2, not ", config.model);
   Require(!config.subgraph || !config.Sampled(), "the recipe ", config.recipe,
           " takes whole neighbourhoods, so it has no --fanouts");
+  const bool parts_for_edges = config.dimensions > 0 || config.node_embeddings ||
+                               config.temperature > 0 || config.sampled_negatives > 0;
+  Require(config.on_edges || !parts_for_edges, "--dimensions, --node-embeddings, --temperature ",
+          "and --sampled-negatives are for a model of edges, and for --task embed");
+  Require(config.label.name.empty() || (config.temperature == 0 && config.sampled_negatives == 0),
+          "--temperature and --sampled-negatives are for --task link and --task embed");
+  Require(config.negatives.empty() || config.task_name == kLinkTask,
+          "--negatives is for --task link");
   const bool parts_of_auto =
       config.blocks || config.both_directions || config.time_aware || config.input_dropout > 0;
   Require(config.IsAuto() || !parts_of_auto, "--blocks, --both-directions, --time-aware and ",
           "--input-dropout are for the recipe auto, not ", config.recipe);
 }
 
-std::string DescribeModel(const TrainConfig& config) {
+namespace {
+
+std::string DescribeLayers(const TrainConfig& config) {
   const bool drops_inputs = config.blocks && config.inputs &&
                             config.inputs->shape().narrow_width < config.inputs->shape().node_width;
   return Text(
@@ -37,6 +48,19 @@ std::string DescribeModel(const TrainConfig& config) {
       config.UsesEdgeFeatures() ? Text(", ", config.edge_features.width, " edge features") : "",
       config.inputs && config.inputs->shape().directed ? ", directed" : "", ", dropout ",
       config.dropout, drops_inputs ? Text(", input dropout ", config.input_dropout) : "");
+}
+
+}  // namespace
+
+std::string DescribeModel(const TrainConfig& config) {
+  if (!config.on_edges) return DescribeLayers(config);
+  std::string text = Text("vectors of ", config.dimensions, " from inputs",
+                          config.node_embeddings ? " and embeddings" : "");
+  if (config.label.name.empty()) {
+    text += Text(" over ", config.layers(), config.layers() == 1 ? " hop" : " hops",
+                 ", temperature ", config.temperature);
+  }
+  return config.blocks ? Text(text, ", beside a ", DescribeLayers(config)) : text;
 }
 
 ResidualGnnOptions ResidualOptions(const TrainConfig& config, const InputShape& shape) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 #include "gannet/gnn_options.h"
 
 namespace gannet {
+class EdgeSet;
 class Task;
 }  // namespace gannet
 
@@ -22,6 +24,9 @@ inline constexpr const char* kAutoRecipe = "auto";
 struct TrainConfig {
   std::string task_name;
   std::string target;
+  bool on_edges = false;
+  std::string relation;
+  std::string negatives;
   std::string split_by;
   std::string recipe;
   std::string model;
@@ -47,6 +52,10 @@ struct TrainConfig {
   bool time_aware = false;
   bool edge_columns = false;
   bool baselines = false;
+  int64_t dimensions = 0;
+  bool node_embeddings = false;
+  double temperature = 0;
+  int64_t sampled_negatives = 0;
 
   FeatureInfo features;
   FeatureInfo edge_features;
@@ -54,8 +63,10 @@ struct TrainConfig {
   std::string edge_direction;
   std::string encoders;
 
-  std::shared_ptr<const Task> task;    // The one called `task_name`, for `label`.
-  std::optional<EncodedGraph> inputs;  // With the recipe `auto`: the graph, through `encoders`.
+  std::shared_ptr<const Task> task;      // The one called `task_name`, for `label`.
+  std::optional<EncodedGraph> inputs;    // With the recipe `auto`: the graph, through `encoders`.
+  std::shared_ptr<const EdgeSet> edges;  // With `on_edges`. `inputs` are then its own.
+  std::map<std::string, std::vector<Link>> given_negatives;  // From `negatives`, by split.
 
   bool IsAuto() const { return recipe == kAutoRecipe; }
   // Then no node is held out, and every figure is a training figure.

@@ -5,6 +5,7 @@
 #include "training/inputs/run_splits.h"
 #include "training/inputs/training_data.h"
 #include "training/settings/auto_recipe.h"
+#include "training/settings/edge_recipe.h"
 #include "training/settings/recipes.h"
 #include "training/settings/settings_table.h"
 #include "training/tasks/builtin_tasks.h"
@@ -28,6 +29,10 @@ std::optional<Job> ResumedJob(const std::filesystem::path& folder, const Graph& 
     Fail(ErrorCode::kFailedPrecondition, "cannot resume ", run.folder, kOtherGraph);
   }
   if (run.config.edge_direction.empty()) run.config.edge_direction = EdgeDirection(graph);
+  if (run.config.on_edges) {
+    ReadEdgesOf(graph, run, /*hold_out=*/true);
+    return Job{graph, std::move(run.config)};
+  }
   ReadInputsOf(graph, run);
   return Job{SplitBy(run.config.split_by, graph, *run.config.task), std::move(run.config)};
 }
@@ -53,7 +58,7 @@ void ApplyFlags(const Json& chosen, const Graph& graph, TrainConfig& config) {
     }
   }
   if (chosen.contains("layers")) SetLayers(chosen["layers"], chosen.contains("fanouts"), config);
-  const bool plain_auto = config.IsAuto() && !config.blocks;
+  const bool plain_auto = config.IsAuto() && !config.blocks && !config.on_edges;
   if (plain_auto) config.input_dropout = 0;  // Its `dropout` is on the inputs too.
   const bool as_in_paper = config.recipe == "paper" || plain_auto;
   if (as_in_paper && config.model == "gat") config.value_dropout = config.dropout;
@@ -83,6 +88,19 @@ Job TaskAndSplits(const Json& chosen, const Graph& stored) {
   return {graph, config};
 }
 
+TrainConfig BestWithFlags(const Json& chosen, const Graph& graph,
+                          std::vector<TrainConfig> candidates, const Workers& workers,
+                          const Log& log) {
+  for (TrainConfig& candidate : candidates) ApplyFlags(chosen, graph, candidate);
+  // Trials tell nothing unless they may run until they stop by themselves.
+  constexpr int64_t kFewestEpochsOfATrial = 100;
+  if (chosen.value("patience", 1) == 0 ||
+      chosen.value("epochs", kFewestEpochsOfATrial) < kFewestEpochsOfATrial) {
+    return candidates[0];
+  }
+  return BestOnValidation(graph, candidates, workers, log);
+}
+
 TrainConfig AutoConfig(const Json& chosen, const Graph& graph, TrainConfig config,
                        const Workers& workers, const Log& log) {
   ApplyFlags(chosen, graph, config);
@@ -91,17 +109,25 @@ TrainConfig AutoConfig(const Json& chosen, const Graph& graph, TrainConfig confi
       chosen.contains("layers") || chosen.contains("fanouts") ? config.layers() : 0;
   AutoChoices choices = AutoCandidates(graph, config, layers);
   if (log) log(choices.reason);
-  for (TrainConfig& candidate : choices.candidates) {
-    LimitWithoutValidation(graph, candidate);
-    ApplyFlags(chosen, graph, candidate);
+  for (TrainConfig& candidate : choices.candidates) LimitWithoutValidation(graph, candidate);
+  return BestWithFlags(chosen, graph, std::move(choices.candidates), workers, log);
+}
+
+TrainConfig EdgeConfig(Json chosen, const Graph& graph, const Workers& workers, const Log& log) {
+  Require(chosen.value("recipe", kAutoRecipe) == std::string_view(kAutoRecipe),
+          "tasks of edges, and embed, take only the recipe auto");
+  // These are parts of the blocks, so they ask for some.
+  for (const char* part : {"model", "hidden", "heads", "dropout", "layer_norm", "residual"}) {
+    if (chosen.contains(part)) chosen.emplace("blocks", true);
   }
-  // Trials tell nothing unless they may run until they stop by themselves.
-  constexpr int64_t kFewestEpochsOfATrial = 100;
-  if (chosen.value("patience", 1) == 0 ||
-      chosen.value("epochs", kFewestEpochsOfATrial) < kFewestEpochsOfATrial) {
-    return choices.candidates[0];
-  }
-  return BestOnValidation(graph, choices.candidates, workers, log);
+  Require(chosen.value("task", "") != kEmbedTask || !chosen.value("blocks", false),
+          "a vector of --task embed has no layers to set; see --dimensions and --layers");
+  TrainConfig config = InitialConfig();
+  ApplyRecipe(kAutoRecipe, config);
+  config.on_edges = true;
+  ApplyFlags(chosen, graph, config);
+  FitEdges(graph, chosen.value("task", ""), config);
+  return BestWithFlags(chosen, graph, EdgeCandidates(graph, config), workers, log);
 }
 
 }  // namespace
@@ -110,8 +136,10 @@ Job Configure(const Json& chosen, const std::filesystem::path& resumed, const Gr
               const Workers& workers, const Log& log) {
   if (std::optional<Job> job = ResumedJob(resumed, graph, workers)) {
     ApplyFlags(chosen, job->graph, job->config);
+    ReadNegatives(job->config);
     return *std::move(job);
   }
+  if (AsksForEdges(chosen, graph.info())) return {graph, EdgeConfig(chosen, graph, workers, log)};
   const Job begun = TaskAndSplits(chosen, graph);
   const std::string recipe = chosen.value("recipe", DefaultRecipe(begun.graph, *begun.config.task));
   TrainConfig config =

@@ -15,30 +15,24 @@ namespace {
 
 void RequireNodeLabels(const GraphInfo& info) {
   if (FeatureNamed(info.node_features, "label") != nullptr) return;
-  if (FeatureNamed(info.edge_features, "label") != nullptr) {
-    Fail(ErrorCode::kFailedPrecondition, "only this graph's edges have labels, and the built-in ",
-         "models predict for nodes; name a column of the nodes with --target, or train a model of ",
-         "your own in C++ or Python");
-  }
-  Fail(ErrorCode::kFailedPrecondition, "the graph has no labels (a node feature \"label\"), so ",
-       "there is nothing to train on; name a column with --target, import the graph with --labels ",
-       "or --label-column, or use gannet predict");
+  Fail(ErrorCode::kFailedPrecondition, "the graph has no labels; name a column of the nodes to ",
+       "predict with --target, import the graph with --labels or --label-column, or use --task ",
+       "link or --task embed");
 }
 
-// To a mean of 0 and a standard deviation of 1.
-FeatureInfo Standardized(FeatureInfo target, const Graph& graph, const std::string& split) {
+}  // namespace
+
+FeatureInfo Standardized(FeatureInfo target, const TrainingTargets& targets) {
   double count = 0;
   double mean = 0;
   double squares = 0;
-  ReadLabelled(graph, *Regression(target), split,
-               [&](const Array<NodeId>&, const at::Tensor& some) {
-                 for (const double value : std::span(some.const_data_ptr<double>(), some.numel())) {
-                   const double step = value - mean;
-                   mean += step / ++count;
-                   squares += step * (value - mean);
-                 }
-                 return true;
-               });
+  targets([&](const at::Tensor& some) {
+    for (const double value : std::span(some.const_data_ptr<double>(), some.numel())) {
+      const double step = value - mean;
+      mean += step / ++count;
+      squares += step * (value - mean);
+    }
+  });
   target.scaling = "column";
   target.column_offsets = {static_cast<float>(mean)};
   target.column_factors = {squares > 0 ? static_cast<float>(std::sqrt(count / squares)) : 1};
@@ -49,10 +43,10 @@ FeatureInfo Standardized(FeatureInfo target, const Graph& graph, const std::stri
   return target;
 }
 
-}  // namespace
-
 std::shared_ptr<const Task> NewTask(const std::string& name, const FeatureInfo& target) {
   if (name == kClassifyTask) return Classification(target);
+  if (name == kLinkTask) return LinkPrediction();
+  if (name == kEmbedTask) return NodeEmbedding();
   Require(name == kRegressTask, "the built-in tasks are ", Join(TaskNames()), ", not ", name);
   return Regression(target);
 }
@@ -62,7 +56,7 @@ std::shared_ptr<const Task> NewTask(const std::string& name, const Graph& graph,
   if (column.empty()) RequireNodeLabels(graph.info());
   const FeatureInfo target = DescribeTarget(graph, column.empty() ? "label" : column, name);
   if (!target.classes.empty()) return Classification(target);
-  return Regression(Standardized(target, graph, split));
+  return Regression(Standardized(target, TargetsIn(graph, Regression(target), split)));
 }
 
 }  // namespace gannet::internal

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "gannet/task.h"
+#include "training/tasks/builtin_tasks.h"
 
 namespace gannet::internal {
 
@@ -11,6 +12,10 @@ namespace gannet::internal {
 // returns false. A split that the graph lacks has none.
 void ReadLabelled(const Graph& graph, const Task& task, const std::string& split,
                   const std::function<bool(const Array<NodeId>&, const at::Tensor&)>& take);
+
+// The same, without the nodes and to the end.
+TrainingTargets TargetsIn(const Graph& graph, std::shared_ptr<const Task> task,
+                          const std::string& split);
 
 bool HasLabels(const Graph& graph, const Task& task, const std::string& split);
 // Whether two of the split's nodes have different targets.

@@ -11,6 +11,7 @@
 #include "base/quoted.h"
 #include "datasets/label_rules.h"
 #include "encoders/columns.h"
+#include "encoders/edge_labels.h"
 #include "graph_engine/query/split_reader.h"
 #include "graph_engine/schema.h"
 #include "training/tasks/builtin_tasks.h"
@@ -110,18 +111,25 @@ bool TargetColumn::holds_sets() const {
 }
 
 std::vector<double> TargetColumn::Numbers(std::span<const NodeId> nodes) const {
-  if (holds_text() || HoldsTimes(feature_) || !feature_.classes.empty() ||
+  if (holds_text() || HoldsTimes(feature_) ||
       (!feature_.scaling.empty() && feature_.scaling != "column")) {
     Fail(ErrorCode::kFailedPrecondition, "the target must be plain numbers, and the feature ",
-         Quoted(feature_.name), " holds text, times, classes or rows that were normalised; import ",
+         Quoted(feature_.name), " holds text, times or rows that were normalised; import ",
          "the column as numbers, or as the label with --label-kind number");
   }
+  const std::vector<double> spelt = NumbersOfClasses(feature_);
   std::vector<double> numbers;
   const size_t step = 1 + kTargetValuesAtOnce / feature_.width;
   for (size_t first = 0; first < nodes.size(); first += step) {
     const std::span some = nodes.subspan(first, std::min(step, nodes.size() - first));
     const Array<double> rows = graph_.NodeFeatures<double>(some, feature_.name);
     for (size_t i = 0; i < some.size(); ++i) numbers.push_back(rows[i * feature_.width + place_]);
+  }
+  if (!spelt.empty()) {
+    for (double& number : numbers) {
+      number = number < 0 ? std::numeric_limits<double>::quiet_NaN()
+                          : spelt.at(static_cast<size_t>(number));
+    }
   }
   if (feature_.scaling == "column") {
     const double offset = feature_.column_offsets[place_];

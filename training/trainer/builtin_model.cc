@@ -43,13 +43,33 @@ std::shared_ptr<GraphModel> NewNetwork(const TrainConfig& config) {
   return ResidualGnn(ResidualOptions(config, config.inputs->shape())).ptr();
 }
 
-void AddBuffers(const EncodedGraph& inputs, BuiltInModel& model) {
+EdgeModel NewEdgeModel(const TrainConfig& config) {
+  EdgeModelOptions options{.dimensions = config.dimensions,
+                           .embeddings = config.node_embeddings,
+                           .input_dropout = config.input_dropout,
+                           .outputs = config.label.name.empty() ? 0 : config.task->width()};
+  if (options.outputs == 0) options.temperature = config.temperature;
+  if (config.blocks) options.blocks = ResidualOptions(config, config.edges->inputs().shape());
+  return EdgeModel(*config.edges, options);
+}
+
+void AddBuffers(const FittedEncoders& encoders, BuiltInModel& model) {
   const auto holder = std::make_shared<torch::nn::Module>("Encoders");
-  for (const auto& [name, numbers] : inputs.encoders().tensors) {
+  for (const auto& [name, numbers] : encoders.tensors) {
     holder->register_buffer(name, at::tensor(numbers, at::kDouble));
   }
-  model.network->register_module(kEncoderModule, holder);
-  model.cut = model.network->register_buffer("cut", at::zeros({}, at::kDouble));
+  model.module().register_module(kEncoderModule, holder);
+  model.cut = model.module().register_buffer("cut", at::zeros({}, at::kDouble));
+}
+
+double ApproximateWeights(const TrainConfig& config) {
+  if (!config.inputs) return ApproximateWeights(ModelOptions(config));
+  const InputShape& shape = config.inputs->shape();
+  const double blocks = config.blocks ? ApproximateWeights(ResidualOptions(config, shape)) : 0;
+  if (!config.edges) return config.blocks ? blocks : ApproximateWeights(ModelOptions(config));
+  const int64_t rows = shape.node_width + config.dimensions +
+                       (config.node_embeddings ? config.edges->embedding_rows() : 0);
+  return blocks + static_cast<double>(rows) * static_cast<double>(config.dimensions);
 }
 
 double CutOf(const BuiltInModel& model) {
@@ -86,29 +106,39 @@ Inference TimedInference(const Graph& graph, const TrainConfig& config, const En
 
 }  // namespace
 
+torch::nn::Module& BuiltInModel::module() const {
+  if (network) return *network;
+  return *of_edges.ptr();
+}
+
 void RequireRoom(const TrainConfig& config) {
   constexpr int kCopies = 5;  // A weight, its gradient, Adam's two means, and the best so far.
-  const double weights = config.blocks && config.inputs
-                             ? ApproximateWeights(ResidualOptions(config, config.inputs->shape()))
-                             : ApproximateWeights(ModelOptions(config));
+  const double weights = ApproximateWeights(config);
   const double bytes = weights * sizeof(float) * kCopies;
   if (bytes <= static_cast<double>(MemoryLimit())) return;
   Fail(ErrorCode::kResourceExhausted, "this model has ", std::llround(weights),
        " weights and needs ", DescribeBytes(bytes), ", and ", DescribeMemoryLimit(),
-       "; lower --hidden, --heads or --layers");
+       config.edges ? "; lower --dimensions, or pass --no-node-embeddings"
+                    : "; lower --hidden, --heads or --layers");
 }
 
 BuiltInModel NewModel(const TrainConfig& config, at::Device device) {
   at::manual_seed(config.seed);
-  BuiltInModel model{NewNetwork(config)};
-  if (config.inputs) AddBuffers(*config.inputs, model);
-  model.network->to(device);
+  BuiltInModel model;
+  if (config.edges) {
+    model.of_edges = NewEdgeModel(config);
+    AddBuffers(config.edges->encoders(), model);
+  } else {
+    model.network = NewNetwork(config);
+    if (config.inputs) AddBuffers(config.inputs->encoders(), model);
+  }
+  model.module().to(device);
   return model;
 }
 
 BuiltInModel LoadModel(const SavedRun& run, at::Device device) {
   BuiltInModel model = NewModel(run.config, device);
-  Restore(run.weights, run.file, ParametersAndBuffers(*model.network));
+  Restore(run.weights, run.file, ParametersAndBuffers(model.module()));
   return model;
 }
 
@@ -124,7 +154,7 @@ std::string DescribeCut(const TrainConfig& config, const BuiltInModel& model) {
   return Text(
       several ? "a class" : "the class " + Quoted(config.label.classes.at(favours_first ? 0 : 1)),
       " is predicted above the probability ", std::setprecision(4), 1 / (1 + std::exp(-log_odds)),
-      ", a threshold chosen on the validation nodes");
+      ", a threshold chosen on the validation ", config.on_edges ? "edges" : "nodes");
 }
 
 bool IsLayerwise(const TrainConfig& config) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "gannet/edge_model.h"
 #include "gannet/graph_model.h"
 #include "training/inference/inference.h"
 #include "training/trainer/saved_run.h"
@@ -10,15 +11,18 @@
 namespace gannet::internal {
 
 struct BuiltInModel {
-  std::shared_ptr<GraphModel> network;
-  // With the recipe `auto`: a buffer of the network, with the cut that Classification takes.
+  torch::nn::Module& module() const;
+
+  std::shared_ptr<GraphModel> network;  // One of these two is null.
+  EdgeModel of_edges{nullptr};
+  // With the recipe `auto`: a buffer of the module, with the cut that Classification takes.
   at::Tensor cut;
 };
 
 // Throws kResourceExhausted if training the model would not fit in memory.
 void RequireRoom(const TrainConfig& config);
 
-// The network holds the config's fitted encoders as buffers, so that they are saved with it.
+// The module holds the config's fitted encoders as buffers, so that they are saved with it.
 BuiltInModel NewModel(const TrainConfig& config, at::Device device);
 BuiltInModel LoadModel(const SavedRun& run, at::Device device);
 

@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "training/settings/edge_recipe.h"
 #include "training/settings/settings_table.h"
 
 namespace gannet::internal {
@@ -24,6 +25,16 @@ bool AreOutdated(const RunRecord& weights, const RunRecord& checkpoint) {
   return !weights.edited && weights.model != checkpoint.best();
 }
 
+FittedEncoders EncodersOf(const SavedRun& run) {
+  FittedEncoders fitted{.description = run.config.encoders};
+  const std::string prefix = Text(kEncoderModule, ".");
+  for (const auto& [name, tensor] : run.weights) {
+    if (!name.starts_with(prefix)) continue;
+    fitted.tensors[name.substr(prefix.size())] = AsVector<double>(tensor);
+  }
+  return fitted;
+}
+
 }  // namespace
 
 SavedRun RunIn(const RunRecord& record, const fs::path& file, std::shared_ptr<const Task> task) {
@@ -36,14 +47,13 @@ SavedRun RunIn(const RunRecord& record, const fs::path& file, std::shared_ptr<co
 }
 
 void ReadInputsOf(const Graph& graph, SavedRun& run) {
-  if (!run.config.IsAuto()) return;
-  FittedEncoders fitted{.description = run.config.encoders};
-  const std::string prefix = Text(kEncoderModule, ".");
-  for (const auto& [name, tensor] : run.weights) {
-    if (!name.starts_with(prefix)) continue;
-    fitted.tensors[name.substr(prefix.size())] = AsVector<double>(tensor);
-  }
-  run.config.inputs = EncodedGraph(graph, fitted);
+  if (run.config.IsAuto()) run.config.inputs = EncodedGraph(graph, EncodersOf(run));
+}
+
+void ReadEdgesOf(const Graph& graph, SavedRun& run, bool hold_out) {
+  EdgeSetOptions options = EdgeOptionsOf(run.config);
+  if (!hold_out) options.split = EdgeSplit::kNone;
+  SetEdges(EdgeSet(graph, options, EncodersOf(run)), run.config);
 }
 
 SavedRun ReadRun(const fs::path& folder, const Log& log, const std::shared_ptr<const Task>& task) {

@@ -27,6 +27,8 @@ inline constexpr const char* kEncoderModule = "encoders";
 
 // Gives the run's config its `inputs` on this graph, if the run has encoders.
 void ReadInputsOf(const Graph& graph, SavedRun& run);
+// The same for a run on edges, which are divided as in training only with `hold_out`.
+void ReadEdgesOf(const Graph& graph, SavedRun& run, bool hold_out);
 
 // The best weights of the newest training in the folder. They are in its checkpoint if that
 // training has not finished.

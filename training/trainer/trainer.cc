@@ -10,6 +10,7 @@
 #include "training/settings/settings_table.h"
 #include "training/tasks/labelled_nodes.h"
 #include "training/trainer/builtin_model.h"
+#include "training/trainer/edge_trainer.h"
 #include "training/trainer/node_batches.h"
 #include "training/trainer/own_graph.h"
 #include "training/trainer/trials.h"
@@ -85,9 +86,20 @@ std::map<std::string, Array<NodeId>> HeldOutSplits(const Graph& graph, const Tra
   return splits;
 }
 
-FitResult Train(const Graph& graph, const TrainConfig& config, const Workers& workers,
-                FitOptions options) {
-  RequireRoom(config);
+bool HasValidation(const Graph& graph, const TrainConfig& config) {
+  if (config.edges) return !config.edges->links("val").empty();
+  return HeldOutSplits(graph, config).contains("val");
+}
+
+int64_t TrainingExamples(const Graph& graph, const TrainConfig& config) {
+  return config.edges ? std::ssize(config.edges->links("train"))
+                      : SplitSize(graph, config.train_split);
+}
+
+namespace {
+
+FitResult FitOnNodes(const Graph& graph, const TrainConfig& config, const BuiltInModel& model,
+                     const Workers& workers, FitOptions options) {
   Require(!config.subgraph || EdgeDirection(graph) == "both" ||
               (workers.size() == 1 && IsOneWholeBatch(config, graph.info().nodes)),
           "on a directed graph, the subgraph of the recipe ", config.recipe,
@@ -95,18 +107,31 @@ FitResult Train(const Graph& graph, const TrainConfig& config, const Workers& wo
           "with --undirected");
   const at::Device device = workers.device();
   const Log log = workers.rank() == 0 ? options.run.log : Log();
-  const BuiltInModel model = NewModel(config, device);
   const std::map<std::string, Array<NodeId>> held_out = HeldOutSplits(graph, config, log);
   Splits splits{NodeBatches(graph, config, config.train_split, device)};
   if (held_out.contains("val")) {
     splits.validation = NodeBatches(graph, config, "val", device, held_out.at("val"));
   }
 
-  DescribeRun(graph, config, options);
   if (IsOneWholeBatch(config, splits.train.count)) options.loader.threads = 0;
   options.run.before_first_save = [&] {
     WriteTrainingData(DescribeTrainingData(graph, config), options.run.folder);
   };
+  try {
+    return Fit(*model.network, splits, TaskLoss(*model.network, *config.task), workers, options);
+  } catch (const UnstableModel& error) {
+    throw Overflow(Text(error.what(), ", because ", WhyUnstable(graph, config)));
+  }
+}
+
+}  // namespace
+
+FitResult Train(const Graph& graph, const TrainConfig& config, const Workers& workers,
+                FitOptions options) {
+  RequireRoom(config);
+  const Log log = workers.rank() == 0 ? options.run.log : Log();
+  const BuiltInModel model = NewModel(config, workers.device());
+  DescribeRun(graph, config, options);
   if (model.cut.defined()) {
     options.on_validation = [&](const Score& score) {
       model.cut.fill_(score.best_cut.value_or(0));
@@ -115,15 +140,13 @@ FitResult Train(const Graph& graph, const TrainConfig& config, const Workers& wo
   if (!options.final_scores) {
     options.final_scores = [&] {
       if (const std::string note = DescribeCut(config, model); log && !note.empty()) log(note);
+      if (config.edges) return FinalEdgeScores(config, model, workers);
       return FinalScores(graph, config, model, workers, options.run.folder);
     };
   }
   if (config.baselines) options.baselines = [&] { return Baselines(graph, config, workers, log); };
-  try {
-    return Fit(*model.network, splits, TaskLoss(*model.network, *config.task), workers, options);
-  } catch (const UnstableModel& error) {
-    throw Overflow(Text(error.what(), ", because ", WhyUnstable(graph, config)));
-  }
+  if (config.edges) return FitOnEdges(config, model, workers, options);
+  return FitOnNodes(graph, config, model, workers, options);
 }
 
 }  // namespace gannet::internal

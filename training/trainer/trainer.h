@@ -9,6 +9,9 @@ namespace gannet::internal {
 std::map<std::string, Array<NodeId>> HeldOutSplits(const Graph& graph, const TrainConfig& config,
                                                    const Log& log = {});
 
+bool HasValidation(const Graph& graph, const TrainConfig& config);
+int64_t TrainingExamples(const Graph& graph, const TrainConfig& config);
+
 // Trains the built-in model for the config's task, through Fit. The config fills in its part of the
 // options: epochs, batches, Adam, the metrics, the run's settings and, unless they are given,
 // the final scores.

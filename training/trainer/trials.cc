@@ -10,6 +10,7 @@
 #include "training/metrics/scorer.h"
 #include "training/settings/settings_table.h"
 #include "training/tasks/labelled_nodes.h"
+#include "training/trainer/edge_trainer.h"
 #include "training/trainer/trainer.h"
 
 namespace gannet::internal {
@@ -25,19 +26,26 @@ Score Trial(const Graph& graph, const TrainConfig& config, const Workers& worker
   return progress.epochs.at(progress.kept_epoch - 1).validation.value_or(Score());
 }
 
-Baseline ConstantBaseline(const Graph& graph, const TrainConfig& config, const Workers& workers) {
+std::map<std::string, Score> ConstantNodeScores(const Graph& graph, const TrainConfig& config,
+                                                const Workers& workers) {
   constexpr int64_t kValuesInABatch = 1 << 20;
-  const at::Tensor output = at::tensor(ConstantOutput(graph, config));
+  const at::Tensor output =
+      at::tensor(ConstantOutput(*config.task, TargetsIn(graph, config.task, config.train_split)));
   torch::nn::Module no_model;
   const Inference constant = ByBatch(
       graph, no_model,
       [&](std::span<const NodeId> nodes) { return output.expand({std::ssize(nodes), -1}); },
       1 + kValuesInABatch / output.numel());
+  return ScoreSplits(graph, *config.task, constant, HeldOutSplits(graph, config),
+                     {.workers = workers});
+}
+
+Baseline ConstantBaseline(const Graph& graph, const TrainConfig& config, const Workers& workers) {
   const bool classes = !config.label.classes.empty();
   return {.name = classes ? "majority" : "mean",
           .title = classes ? "the majority class" : "the mean",
-          .scores = ScoreSplits(graph, *config.task, constant, HeldOutSplits(graph, config),
-                                {.workers = workers})};
+          .scores = config.edges ? ConstantEdgeScores(config)
+                                 : ConstantNodeScores(graph, config, workers)};
 }
 
 Baseline EdgelessBaseline(const Graph& graph, TrainConfig config, const Workers& workers) {
@@ -59,7 +67,7 @@ TrainConfig BestOnValidation(const Graph& graph, const std::vector<TrainConfig>&
     const bool known = std::ranges::count(distinct, SettingValues(candidate), SettingValues) > 0;
     if (!known) distinct.push_back(candidate);
   }
-  if (distinct.size() == 1 || !HeldOutSplits(graph, distinct[0]).contains("val")) {
+  if (distinct.size() == 1 || !HasValidation(graph, distinct[0])) {
     return distinct[0];
   }
 
@@ -84,6 +92,8 @@ TrainConfig BestOnValidation(const Graph& graph, const std::vector<TrainConfig>&
 
 std::vector<Baseline> Baselines(const Graph& graph, const TrainConfig& config,
                                 const Workers& workers, const Log& log) {
+  if (config.edges && config.label.name.empty()) return LinkBaselines(config, workers);
+  if (config.edges) return {ConstantBaseline(graph, config, workers)};
   if (HeldOutSplits(graph, config).empty()) return {};
   std::vector baselines{ConstantBaseline(graph, config, workers)};
   if (config.inputs && graph.info().edges > 0) {

@@ -14,7 +14,8 @@ namespace gannet::internal {
 TrainConfig BestOnValidation(const Graph& graph, const std::vector<TrainConfig>& candidates,
                              const Workers& workers, const Log& log);
 
-// The best constant answer, and the same model trained without edges, on the held-out nodes.
+// Simpler ways to answer, on the held-out examples. For nodes they are the best constant answer,
+// and the same model trained without edges.
 std::vector<Baseline> Baselines(const Graph& graph, const TrainConfig& config,
                                 const Workers& workers, const Log& log);
 

@@ -90,9 +90,12 @@ class GraphAssembler {
     const FeatureSource* labels = FindSource(parts.node_features, "label");
     parts.splits = SplitsOf(graph_, nodes_, labels, context_);
     if (labels == nullptr && FindSource(parts.edge_features, "label") == nullptr) {
-      summary_.Note("no node has a label; to train on this graph, ",
-                    LabelAdvice(graph_.conventions()));
+      summary_.Note(
+          "no node has a label; to predict links, train with --task link, and to predict classes "
+          "or numbers, ",
+          LabelAdvice(graph_.conventions()));
     }
+    if (FindSource(parts.edge_features, "label") != nullptr) summary_.trainable = true;
     context_.Progress("writing " + Counted(options_.build.shards, "shard"));
     DescribeEdgeSplits(WriteGraph(scratch, std::move(parts), folder, options_.build.force),
                        summary_);
