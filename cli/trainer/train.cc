@@ -22,7 +22,7 @@ FitResult TrainWithProgress(const TrainFlags& flags, const Graph& graph, const T
                             const Workers& workers, StartUp& start_up) {
   const int64_t examples = internal::TrainingExamples(graph, config);
   ProgressBar bar(config.epochs, config.batch_size > 0 ? (examples - 1) / config.batch_size + 1 : 1,
-                  config.task->metrics());
+                  MetricsOf(config));
   FitOptions options{.run = {.folder = flags.run,
                              .notes = {{"graph", flags.graph.text}},
                              .log = [&](const std::string& line) { bar.Say(line); }},

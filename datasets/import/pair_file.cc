@@ -11,13 +11,13 @@ namespace gannet::internal {
 namespace {
 
 void ScanPairs(TableSource& table, const BoundRoles& roles, const ImportOptions& options,
-               bool named, const std::function<void(NamedPair)>& visit) {
+               const PairRequest& wanted, const std::function<void(NamedPair)>& visit) {
   std::vector used{roles.ColumnOf(Role::kSource), roles.ColumnOf(Role::kTarget)};
-  if (roles.Has(Role::kSplit)) used.push_back(roles.ColumnOf(Role::kSplit));
+  if (wanted.splits && roles.Has(Role::kSplit)) used.push_back(roles.ColumnOf(Role::kSplit));
   ScanRows(table, used, [&](std::span<TableColumn* const> columns, size_t row) {
     const auto end = [&](size_t column) {
       int64_t id = 0;
-      if (!named && columns[column]->AsInteger(row, id)) return Text(id);
+      if (!wanted.named && columns[column]->AsInteger(row, id)) return Text(id);
       return std::string(columns[column]->AsName(row));
     };
     NamedPair pair{end(used[0]), end(used[1])};
@@ -32,8 +32,8 @@ void ScanPairs(TableSource& table, const BoundRoles& roles, const ImportOptions&
 
 }  // namespace
 
-void ReadPairFile(const std::filesystem::path& path, const std::optional<PairTypes>& types,
-                  bool named, const std::function<void(NamedPair)>& visit) {
+void ReadPairFile(const std::filesystem::path& path, const PairRequest& wanted,
+                  const std::function<void(NamedPair)>& visit) {
   const ImportOptions options;
   Scratch scratch(std::filesystem::temp_directory_path(), options.build.memory);
   Unpacker unpacker(scratch, options.max_unpacked);
@@ -42,12 +42,14 @@ void ReadPairFile(const std::filesystem::path& path, const std::optional<PairTyp
   const ImportContext context{options, scratch, unpacker, summary, corrections};
   try {
     TableRequest request{.kind = TableKind::kEdges, .files = DataFiles(unpacker.List(path))};
-    if (types) request.relation = Relation{types->source, "", types->target};
+    if (const auto& types = wanted.types)
+      request.relation = Relation{types->source, "", types->target};
     Require(!request.files.empty(), path, " holds no table");
-    const EarlierTables earlier{.named = named};
+    const EarlierTables earlier{.named = wanted.named};
     const auto table = TableFormatOf(request.files[0], context).open(request, earlier, context);
     if (table == nullptr) return;
-    ScanPairs(*table, BindRoles(table->schema(), request, earlier, options), options, named, visit);
+    ScanPairs(*table, BindRoles(table->schema(), request, earlier, options), options, wanted,
+              visit);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kInvalidArgument) throw;
     throw Error(ErrorCode::kDataLoss, error.what());

@@ -10,7 +10,7 @@ namespace gannet::internal {
 struct NamedPair {
   std::string source;
   std::string target;
-  std::string split;  // "train", "val", "test" or "none". Empty if the table has no such column.
+  std::string split;  // "train", "val", "test" or "none". Empty if no such column was read.
 };
 
 // The types of the two ends, by which a table may name its columns.
@@ -19,9 +19,14 @@ struct PairTypes {
   std::string target;
 };
 
+struct PairRequest {
+  std::optional<PairTypes> types;
+  bool named = false;   // Otherwise ids are given in plain digits, however they were written.
+  bool splits = false;  // Whether to read a split column.
+};
+
 // Visits the rows of a table of pairs, which is read as `gannet import` reads a table of edges.
-// Unless the nodes are `named`, ids are given in plain digits however they were written.
-void ReadPairFile(const std::filesystem::path& path, const std::optional<PairTypes>& types,
-                  bool named, const std::function<void(NamedPair)>& visit);
+void ReadPairFile(const std::filesystem::path& path, const PairRequest& wanted,
+                  const std::function<void(NamedPair)>& visit);
 
 }  // namespace gannet::internal

@@ -170,6 +170,17 @@ TEST(Auto, PredictsARareClassAtTheThresholdOfTheValidation) {
                              HasSubstr("The model without edges")));
 }
 
+TEST(Auto, TheLossPicksTheEpochWhereFewExamplesCouldBeRankedByLuck) {
+  const fs::path run = NewPath();
+  const fs::path graph =
+      PeopleWith("x", [](int node, int label) { return Text(Draw(node) + 0.2 * label); });
+  const Json result = Result({"train", graph, "-o", run, "--epochs", "60", "--no-baselines"});
+  const Json lowest = std::ranges::min(JsonLines(run / "metrics.jsonl"), {}, [](const Json& epoch) {
+    return epoch["val_loss"].get<double>();
+  });
+  EXPECT_EQ(result["best_epoch"], lowest["epoch"]);
+}
+
 TEST(Auto, ChoosesAmongTrialsAlikeOnAnyWorkers) {
   const fs::path graph = Village{}.Store();
   const auto choices = [&](const Arguments& flags) {

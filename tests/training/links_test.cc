@@ -132,7 +132,7 @@ TEST(Link, ReadsPairsAsPeopleSaveThemAndKeepsTheirOrder) {
               ElementsAre("source,target,score", testing::StartsWith("user:7,item:3,"),
                           testing::StartsWith("user:2,item:9,"), Lines(clean).at(1)));
   for (const char* saved :
-       {"7 3\n2 9\n7 3", "\xEF\xBB\xBFuser_id;item_id;note\r\n7;3;a\r\n2;9;b\r\n7;3;c\r\n\r\n"}) {
+       {"7 3\n2 9\n7 3", "\xEF\xBB\xBFuser_id;item_id;split\r\n7;3;a\r\n2;9;b\r\n7;3;c\r\n\r\n"}) {
     EXPECT_EQ(scored(saved), clean);
   }
   const Arguments predict{"predict", run, graph, "-o", "-"};

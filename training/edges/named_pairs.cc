@@ -41,8 +41,8 @@ std::vector<Link> ReadPairs(const EdgeSetState& set, const std::filesystem::path
   constexpr size_t kNamesAtOnce = 1 << 16;
   const std::optional<PairTypes> typed = TypedEnds(set);
   std::vector<std::vector<std::string>> batches(1);
-  ReadPairFile(file, typed, set.graph.info().named, [&](const NamedPair& pair) {
-    if (!split.empty() && !pair.split.empty() && pair.split != split) return;
+  ReadPairFile(file, {typed, set.graph.info().named, !split.empty()}, [&](const NamedPair& pair) {
+    if (!pair.split.empty() && pair.split != split) return;
     if (batches.back().size() >= kNamesAtOnce) batches.emplace_back();
     batches.back().push_back(typed ? WithType(typed->source, pair.source) : pair.source);
     batches.back().push_back(typed ? WithType(typed->target, pair.target) : pair.target);

@@ -135,7 +135,15 @@ std::vector<std::string> CopiesOfTarget(const Graph& graph, const TrainConfig& c
   return copies;
 }
 
-std::vector<float> ConstantOutput(const Task& task, const TrainingTargets& targets) {
+bool IsTooFewToRank(const Task& task, const TargetStream& validation) {
+  constexpr int64_t kFewestOfAClass = 50;
+  if (task.target().classes.size() != 2 || task.target().width != 1) return false;
+  const at::Tensor counts = at::zeros({2}, at::kLong);
+  validation([&](const at::Tensor& some) { counts.add_(at::bincount(some, {}, 2)); });
+  return counts.min().item<int64_t>() < kFewestOfAClass;
+}
+
+std::vector<float> ConstantOutput(const Task& task, const TargetStream& targets) {
   std::vector<float> output(task.width());
   if (task.target().classes.empty()) return output;  // A number is scaled to a mean of 0.
   const bool several = task.target().width > 1;

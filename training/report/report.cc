@@ -197,6 +197,7 @@ std::string Curves(const Progress& progress, const MetricSet& all) {
       if (value) figures[i].points.emplace_back(epoch.number, *value);
     }
   }
+  std::erase_if(figures, [](const Curve& curve) { return curve.points.empty(); });
   return Text("<h2>Curves</h2><div class='columns'>",
               LineChart("Loss", losses, progress.kept_epoch),
               LineChart("Validation", figures, progress.kept_epoch), "</div>\n");

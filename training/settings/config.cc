@@ -36,6 +36,12 @@ void CheckConfig(const TrainConfig& config) {
           "--input-dropout are for the recipe auto, not ", config.recipe);
 }
 
+MetricSet MetricsOf(const TrainConfig& config) {
+  MetricSet metrics = config.task->metrics();
+  if (config.loss_decides) metrics.deciding.clear();
+  return metrics;
+}
+
 namespace {
 
 std::string DescribeLayers(const TrainConfig& config) {

@@ -9,6 +9,7 @@
 #include "gannet/encoders.h"
 #include "gannet/gat_query.h"
 #include "gannet/gnn_options.h"
+#include "gannet/metrics.h"
 
 namespace gannet {
 class EdgeSet;
@@ -52,6 +53,7 @@ struct TrainConfig {
   bool time_aware = false;
   bool edge_columns = false;
   bool baselines = false;
+  bool loss_decides = false;
   int64_t dimensions = 0;
   bool node_embeddings = false;
   double temperature = 0;
@@ -80,6 +82,9 @@ struct TrainConfig {
 
 // Throws unless the settings are in range and go together.
 void CheckConfig(const TrainConfig& config);
+
+// The task's, without a deciding one if the loss is to decide.
+MetricSet MetricsOf(const TrainConfig& config);
 
 // Such as "2-layer gat, 8 heads of 8, dropout 0.6".
 std::string DescribeModel(const TrainConfig& config);

@@ -105,6 +105,7 @@ TrainConfig AutoConfig(const Json& chosen, const Graph& graph, TrainConfig confi
                        const Workers& workers, const Log& log) {
   ApplyFlags(chosen, graph, config);
   FitInputs(graph, config);
+  config.loss_decides = IsTooFewToRank(*config.task, TargetsIn(graph, config.task, "val"));
   const int64_t layers =
       chosen.contains("layers") || chosen.contains("fanouts") ? config.layers() : 0;
   AutoChoices choices = AutoCandidates(graph, config, layers);

@@ -9,6 +9,7 @@
 #include "gannet/task.h"
 #include "training/edges/edge_batches.h"
 #include "training/edges/named_pairs.h"
+#include "training/inputs/graph_statistics.h"
 #include "training/inputs/training_data.h"
 #include "training/tasks/builtin_tasks.h"
 
@@ -107,6 +108,9 @@ void FitEdges(const Graph& graph, const std::string& task, TrainConfig& config) 
   config.task = IsUnlabelledTask(task) ? NewTask(task, {}) : LabelTask(edges, config.label);
   config.task_name = config.task->name();
   config.label = config.task->target();
+  config.loss_decides = IsTooFewToRank(*config.task, [&](const TakeTargets& take) {
+    take(LabelsOf(EdgeSetState::Of(edges), edges.links("val")));
+  });
   config.encoders = edges.inputs().encoders().description;
   config.edge_direction = EdgeDirection(graph);
   if (edges.split() != EdgeSplit::kDefault) {
@@ -139,7 +143,7 @@ std::vector<TrainConfig> EdgeCandidates(const Graph& graph, const TrainConfig& c
   first.sampled_negatives = labels ? 0 : 512;
   first.learning_rate = 0.01;
   // The loss is a mean, so one belief in small weights is a lower penalty with more examples.
-  first.weight_decay = labels ? std::min(1e-3, 25 / static_cast<double>(examples)) : 0;
+  first.weight_decay = labels ? std::min(1e-3, 15 / static_cast<double>(examples)) : 0;
   first.batch_size = config.edges->batch_size();
   first.fanouts = {10, 5};
   if (edges <= kMostWholeEdges) first.fanouts = {kAllNeighbors, kAllNeighbors};

@@ -102,6 +102,8 @@ const std::vector<Setting>& SettingsTable() {
        Recorded::kAsNote},
       {"seed", IntegerSetting{&C::seed, 0, 0, INT64_MAX},
        "The seed of the weights, the order, the samples and the dropout"},
+      // The validation loss picks the epoch, and not the task's metric.
+      {"loss_decides", SwitchSetting{&C::loss_decides}, nullptr, Recorded::kUnlessInitial},
       // Batches in DeepGNN's shape.
       {"subgraph", SwitchSetting{&C::subgraph}},
       {"train_split", WordSetting{&C::train_split, "train"}},

@@ -22,7 +22,7 @@ void RequireNodeLabels(const GraphInfo& info) {
 
 }  // namespace
 
-FeatureInfo Standardized(FeatureInfo target, const TrainingTargets& targets) {
+FeatureInfo Standardized(FeatureInfo target, const TargetStream& targets) {
   double count = 0;
   double mean = 0;
   double squares = 0;

@@ -31,11 +31,11 @@ std::shared_ptr<const Task> NewTask(const std::string& name, const FeatureInfo& 
 
 // Takes some targets, as a Task reads them.
 using TakeTargets = std::function<void(const at::Tensor&)>;
-// Gives all the targets to train on, some at a time.
-using TrainingTargets = std::function<void(const TakeTargets&)>;
+// Gives all the targets of a split, some at a time.
+using TargetStream = std::function<void(const TakeTargets&)>;
 
 // A number to predict, scaled to a mean of 0 and a standard deviation of 1.
-FeatureInfo Standardized(FeatureInfo target, const TrainingTargets& targets);
+FeatureInfo Standardized(FeatureInfo target, const TargetStream& targets);
 
 // For a column of the graph's nodes or, without one, for their label. Without a name it is the task
 // that the values call for. A number is scaled by its values in `split`.

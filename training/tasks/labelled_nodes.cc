@@ -22,8 +22,8 @@ void ReadLabelled(const Graph& graph, const Task& task, const std::string& split
   }
 }
 
-TrainingTargets TargetsIn(const Graph& graph, std::shared_ptr<const Task> task,
-                          const std::string& split) {
+TargetStream TargetsIn(const Graph& graph, std::shared_ptr<const Task> task,
+                       const std::string& split) {
   return [graph, task = std::move(task), split](const TakeTargets& take) {
     ReadLabelled(graph, *task, split, [&](const Array<NodeId>&, const at::Tensor& targets) {
       take(targets);

@@ -14,8 +14,8 @@ void ReadLabelled(const Graph& graph, const Task& task, const std::string& split
                   const std::function<bool(const Array<NodeId>&, const at::Tensor&)>& take);
 
 // The same, without the nodes and to the end.
-TrainingTargets TargetsIn(const Graph& graph, std::shared_ptr<const Task> task,
-                          const std::string& split);
+TargetStream TargetsIn(const Graph& graph, std::shared_ptr<const Task> task,
+                       const std::string& split);
 
 bool HasLabels(const Graph& graph, const Task& task, const std::string& split);
 // Whether two of the split's nodes have different targets.

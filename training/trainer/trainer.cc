@@ -50,7 +50,7 @@ void DescribeRun(const Graph& graph, const TrainConfig& config, FitOptions& opti
   options.run.settings["graph_size"] = SizeOf(graph);
   options.run.notes["baselines"] = JsonText(Json(config.baselines));
   options.run.classes = config.label.classes;
-  options.run.metrics = config.task->metrics();
+  options.run.metrics = MetricsOf(config);
 }
 
 std::map<std::string, Score> FinalScores(const Graph& graph, const TrainConfig& config,

@@ -77,7 +77,7 @@ TrainConfig BestOnValidation(const Graph& graph, const std::vector<TrainConfig>&
   for (const TrainConfig& candidate : distinct) {
     const Score score = Trial(graph, candidate, workers.Alone());
     workers.Barrier();
-    const Metric metric = DecidingMetric(candidate.task->metrics(), score);
+    const Metric metric = DecidingMetric(MetricsOf(candidate), score);
     const double value = score.Get(metric.name).value_or(0);
     merits.emplace_back(metric.better == Better::kHigher ? value : -value, -score.loss);
     if (!log) continue;
