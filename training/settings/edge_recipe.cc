@@ -53,6 +53,14 @@ std::shared_ptr<const Task> LabelTask(const EdgeSet& edges, const FeatureInfo& l
       label, [&](const TakeTargets& take) { take(LabelsOf(EdgeSetState::Of(edges), train)); }));
 }
 
+// A small graph can afford to keep more of its wide inputs apart, and needs more dropout for it.
+void FitClosely(TrainConfig& config) {
+  config.dimensions = 256;
+  config.temperature = 0.1;
+  config.input_dropout = 0.7;
+  config.learning_rate = 0.005;
+}
+
 // The limits are in steps, so that a larger graph takes fewer epochs.
 void SetLength(TrainConfig& config) {
   constexpr int64_t kLimitInSteps = 3000;
@@ -148,6 +156,7 @@ std::vector<TrainConfig> EdgeCandidates(const Graph& graph, const TrainConfig& c
   first.fanouts = {10, 5};
   if (edges <= kMostWholeEdges) first.fanouts = {kAllNeighbors, kAllNeighbors};
   if (shape.timed) first.fanouts = {20};
+  if (wide && config.task_name == kLinkTask && !first.Sampled()) FitClosely(first);
   SetLength(first);
 
   std::vector candidates{first};
