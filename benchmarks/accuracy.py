@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
 from harness import say
 from linear_probe import probe_accuracy
 

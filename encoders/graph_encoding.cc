@@ -49,6 +49,7 @@ FittedSeeds SpreadSeeds(const Graph& graph, const EncoderOptions& options) {
 
 std::vector<std::string> RelationsByCount(const GraphInfo& info) {
   std::vector<std::pair<int64_t, std::string>> counted;
+  counted.reserve(info.edges_by_type.size());
   for (const auto& [type, count] : info.edges_by_type) {
     counted.emplace_back(-count, TypeName(info, Scope::kEdge, type));
   }

@@ -21,7 +21,7 @@ std::vector<double> LogDegrees(const Array<int64_t>& degrees) {
 }
 
 // A graph without edges cannot lack anything of them.
-const Graph& RequireFit(const Graph& graph, const EdgePlan& plan) {
+Graph RequireFit(const Graph& graph, const EdgePlan& plan) {
   const GraphInfo& info = graph.info();
   const auto require = [](bool ok, const char* what, const char* flag) {
     if (ok) return;

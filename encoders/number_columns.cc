@@ -80,7 +80,7 @@ class NumberColumns : public ColumnEncoder {
 
   std::string Describe() const override {
     const FeatureInfo& feature = plan_.feature;
-    const std::string name = Printable(feature.name);
+    std::string name = Printable(feature.name);
     if (plan_.encoding == Encoding::kMeasure) return name;
     if (plan_.encoding != Encoding::kNumbers) {
       return Text(name, " (", kEncodingNames[plan_.encoding], ")");

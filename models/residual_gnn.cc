@@ -49,7 +49,7 @@ class Projection : public torch::nn::Module {
         bias_(register_parameter("bias", at::zeros({out}, at::kFloat))),
         activation_(activation) {}
 
-  at::Tensor forward(const at::Tensor& x) const {
+  virtual at::Tensor forward(const at::Tensor& x) const {
     return internal::AddBias(Linear(x, weight_), bias_, internal::EluAlpha(activation_));
   }
 
@@ -168,7 +168,7 @@ class LinearHead : public Projection {
   explicit LinearHead(const ResidualGnnOptions& options)
       : Projection(options.Width(), options.outputs), options_(options) {}
 
-  at::Tensor forward(const at::Tensor& x) const {
+  at::Tensor forward(const at::Tensor& x) const override {
     return Projection::forward(Normalized(x, options_));
   }
 

@@ -105,11 +105,11 @@ Score EvaluateBound(torch::nn::Module& model, const Examples<BoundBatch>& exampl
 template <class Item, class Forward>
 FitResult Fit(torch::nn::Module& model, const Splits<Item>& splits, Forward forward,
               const Workers& workers, const FitOptions& options) {
-  return internal::FitBound(
-      model,
-      {internal::Bind(splits.train, forward), internal::Bind(splits.validation, forward),
-       internal::Bind(splits.test, forward)},
-      workers, options);
+  Splits<internal::BoundBatch> bound;
+  bound.train = internal::Bind(splits.train, forward);
+  bound.validation = internal::Bind(splits.validation, forward);
+  bound.test = internal::Bind(splits.test, forward);
+  return internal::FitBound(model, bound, workers, options);
 }
 
 // Scores each example once, in evaluation mode and without gradients. Every worker gets the result.

@@ -49,7 +49,9 @@ class GraphModel : public torch::nn::Module {
   template <class Part>
   void SetHead(const std::string& name, Part head) {
     register_module(name, head);
-    head_ = [head](const at::Tensor& x) mutable -> at::Tensor { return head->forward(x); };
+    head_ = [head = std::move(head)](const at::Tensor& x) mutable -> at::Tensor {
+      return head->forward(x);
+    };
   }
 
   // The head's output, with a row for each of the batch's seeds, padding included. A batch of

@@ -174,7 +174,7 @@ TEST(Train, ChoosesItsDefaultsToSuitTheGraph) {
               testing::AllOf(HasSubstr("one batch, whole neighbourhoods"),
                              HasSubstr("edges: features (2 numbers)"), HasSubstr("ROC AUC")));
   const fs::path large = NewPath();
-  GenerateGraph(large, {.nodes = 500'000, .edges = 1000, .features = 2, .classes = 3});
+  GenerateGraph(large, {.nodes = 200'000, .edges = 1000, .features = 2, .classes = 3});
   EXPECT_THAT(log(large), HasSubstr("batches of 1024, fanouts 15, 10"));
   const fs::path many_classes = NewPath();
   GenerateGraph(many_classes, {.nodes = 8000, .edges = 1000, .features = 2, .classes = 7000});
@@ -243,6 +243,12 @@ TEST(Checkpoint, OfVersionTwoKeepsItsEncoders) {
   fs::copy(data / "run-v2", run);
   EXPECT_NEAR(Result({"eval", run, graph})["loss"], 0.626617, 1e-5);
   EXPECT_EQ(Result({"train", graph, "-o", run, "--resume", "--epochs", "5"})["steps"], 5);
+}
+
+TEST(Checkpoint, OfVersionTwoKeepsItsEmbeddings) {
+  const fs::path data = GANNET_TEST_DATA;
+  EXPECT_NEAR(Result({"eval", data / "run-v2-links", data / "graph-v1/columns"})["loss"], 2.53443,
+              1e-4);
 }
 
 TEST(Checkpoint, OfVersionOneKnowsItsGraphByItsValidationLoss) {

@@ -207,7 +207,9 @@ LinkLists::LinkLists(const Graph& graph, const NodeTable& nodes, const EdgeSetOp
   if (timed) std::ranges::stable_sort(links, {}, &Link::time);
 
   const auto others = std::ranges::stable_partition(links, [&](const Link& link) {
-    return !(options.label && std::isnan(link.label)) && !(timed && link.time == kAlways);
+    const bool lacks_label = options.label && std::isnan(link.label);
+    const bool lacks_time = timed && link.time == kAlways;
+    return !lacks_label && !lacks_time;
   });
   by_split = {{"train", {}}, {"val", {}}, {"test", {}}};
   by_split[kOtherLinks].assign(others.begin(), others.end());

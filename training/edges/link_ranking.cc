@@ -114,7 +114,9 @@ void KnownTargets::StrikeNext(std::span<float> scores) {
   constexpr size_t kSourcesAtOnce = 1024;
   if (row_ == rows_.rows()) {
     const size_t count = std::min(kSourcesAtOnce, waiting_.size());
-    rows_ = set_.graph.Neighbors(waiting_.first(count), {.types = set_.lists.relations});
+    const std::vector<Time> now(count, kEndOfTime);  // An edge that was removed is not known.
+    rows_ =
+        set_.graph.Neighbors(waiting_.first(count), {.types = set_.lists.relations, .times = now});
     waiting_ = waiting_.subspan(count);
     row_ = 0;
   }

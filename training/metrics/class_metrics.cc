@@ -122,7 +122,8 @@ Ranking RankingOfCounts(const CountTable& margins) {
 // Of two classes the second is sought, as 1 is among 0 and 1, unless the first is rare.
 void SummarizeRanking(const Ranking& ranking, bool two_classes, Score& score) {
   const double share = PositiveShare(ranking);
-  if (!(share > 0 && share < 1)) return;
+  const bool both_occur = share > 0 && share < 1;
+  if (!both_occur) return;
   const bool first_is_rare = two_classes && 1 - share < kRareBelow;
   if (two_classes) {
     score.roc_auc = RocAuc(ranking);

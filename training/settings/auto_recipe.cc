@@ -23,7 +23,7 @@ constexpr int64_t kFewLabels = 3000;
 
 // The limits are fixed, and not the machine's, so that every machine chooses the same.
 constexpr double kMostWholeBytes = 3e9;
-constexpr double kMostWholeWork = 2e10;
+constexpr double kMostWholeWork = 8e9;
 constexpr double kMostWorkOfTrials = 6e9;
 
 void SetWidth(int64_t width, TrainConfig& config) {
@@ -144,7 +144,7 @@ void FitInputs(const Graph& graph, TrainConfig& config, bool directions_apart) {
                          .edge_columns = config.edge_columns};
   options.leave_out = CopiesOfTarget(graph, config);
   options.leave_out.push_back(config.label.name);
-  config.inputs = EncodedGraph::Fit(graph, options);
+  config.inputs = std::make_shared<EncodedGraph>(EncodedGraph::Fit(graph, options));
   config.encoders = config.inputs->encoders().description;
   if (config.inputs->shape().structural) config.features = graph.NodeFeatureInfo("features");
 }

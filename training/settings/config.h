@@ -2,7 +2,6 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -65,8 +64,9 @@ struct TrainConfig {
   std::string edge_direction;
   std::string encoders;
 
-  std::shared_ptr<const Task> task;      // The one called `task_name`, for `label`.
-  std::optional<EncodedGraph> inputs;    // With the recipe `auto`: the graph, through `encoders`.
+  std::shared_ptr<const Task> task;  // The one called `task_name`, for `label`.
+  std::shared_ptr<const EncodedGraph>
+      inputs;                            // With the recipe `auto`: the graph, through `encoders`.
   std::shared_ptr<const EdgeSet> edges;  // With `on_edges`. `inputs` are then its own.
   std::map<std::string, std::vector<Link>> given_negatives;  // From `negatives`, by split.
 

@@ -36,6 +36,7 @@ FeatureInfo EdgeLabelFor(const GraphInfo& info, const std::string& task) {
 
 void RequireOneRelation(const GraphInfo& info) {
   std::vector<std::string> names;
+  names.reserve(info.edges_by_type.size());
   for (const auto& [type, count] : info.edges_by_type)
     names.push_back(TypeName(info, Scope::kEdge, type));
   Require(names.size() <= 1,
@@ -95,7 +96,7 @@ EdgeSetOptions EdgeOptionsOf(const TrainConfig& config) {
 
 void SetEdges(const EdgeSet& edges, TrainConfig& config) {
   config.edges = std::make_shared<EdgeSet>(edges);
-  config.inputs = edges.inputs();
+  config.inputs = std::make_shared<EncodedGraph>(edges.inputs());
 }
 
 void ReadNegatives(TrainConfig& config) {

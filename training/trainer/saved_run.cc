@@ -47,7 +47,8 @@ SavedRun RunIn(const RunRecord& record, const fs::path& file, std::shared_ptr<co
 }
 
 void ReadInputsOf(const Graph& graph, SavedRun& run) {
-  if (run.config.IsAuto()) run.config.inputs = EncodedGraph(graph, EncodersOf(run));
+  if (run.config.IsAuto())
+    run.config.inputs = std::make_shared<EncodedGraph>(graph, EncodersOf(run));
 }
 
 void ReadEdgesOf(const Graph& graph, SavedRun& run, bool hold_out) {

@@ -50,7 +50,7 @@ Baseline ConstantBaseline(const Graph& graph, const TrainConfig& config, const W
 
 Baseline EdgelessBaseline(const Graph& graph, TrainConfig config, const Workers& workers) {
   config.baselines = false;
-  config.inputs = config.inputs->WithoutEdges();
+  config.inputs = std::make_shared<EncodedGraph>(config.inputs->WithoutEdges());
   const FitResult result = Train(graph, config, workers, {});
   Baseline baseline{.name = "no_edges", .title = "the model without edges"};
   if (result.validation) baseline.scores["val"] = *result.validation;
