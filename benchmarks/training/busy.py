@@ -32,7 +32,7 @@ def beside_a_busy_process(programs: Path) -> Outcome:
     train = [str(programs / "gannet"), "train"]
     commands = {
         "cora": [*train, str(stored_graph(programs, "import cora"))],
-        "medium": [*train, str(stored_graph(programs, MEDIUM)), "--epochs", "1"],
+        "medium": [*train, str(stored_graph(programs, MEDIUM)), "--recipe=large", "--epochs=1"],
     }
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
         try:

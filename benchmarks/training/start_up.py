@@ -23,7 +23,7 @@ class Start:
 
 def starts(programs: Path, graph: Path, workers: int, batch: int) -> list[Start]:
     flags = ["--workers", str(workers), "--batch-size", str(batch), "--timings"]
-    command = [str(programs / "gannet"), "train", str(graph), *flags]
+    command = [str(programs / "gannet"), "train", str(graph), "--recipe", "large", *flags]
     found = []
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         for line in process.stderr or []:
