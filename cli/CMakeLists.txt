@@ -7,7 +7,7 @@ target_compile_definitions(gannet_cli PRIVATE GANNET_VERSION="${PROJECT_VERSION}
 
 file(GLOB gannet_sources CONFIGURE_DEPENDS gannet/*.cc)
 add_executable(gannet ${gannet_sources} launch/hand_over.cc)
-target_link_libraries(gannet PRIVATE gannet_cli gannet_server gannet_options)
+target_link_libraries(gannet PRIVATE gannet_encoders gannet_cli gannet_server gannet_options)
 gannet_unity(gannet)
 gannet_cold(gannet_cli gannet)
 

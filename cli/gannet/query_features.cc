@@ -5,28 +5,15 @@
 #include <utility>
 
 #include "cli/gannet/query_json.h"
+#include "encoders/columns.h"
 #include "graph_engine/query/feature_writer.h"
 #include "graph_engine/query/type_names.h"
 
 namespace gannet::cli {
 namespace {
 
-// From the stored form that ColumnKind::kSet describes.
-std::vector<std::string> MembersOfSet(const std::string& text) {
-  std::vector<std::string> members(text.empty() ? 0 : 1);
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '|') {
-      members.emplace_back();
-      continue;
-    }
-    if (text[i] == '\\' && i + 1 < text.size()) ++i;
-    members.back() += text[i];
-  }
-  return members;
-}
-
 Json StringValue(const FeatureSlice& slice, const std::string& text) {
-  if (slice.Holds(ColumnKind::kSet)) return MembersOfSet(text);
+  if (slice.Holds(ColumnKind::kSet)) return internal::MembersOf(text);
   const bool may_be_missing = slice.Holds(ColumnKind::kCategory) || slice.Holds(ColumnKind::kText);
   return may_be_missing && text.empty() ? Json() : Json(text);
 }
