@@ -1,6 +1,7 @@
 #include "client/layout.h"
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -92,26 +93,53 @@ class Survey {
            " does not speak this Gannet's protocol (", kBaseCapability, "); upgrade Gannet");
     }
     const std::lock_guard lock(mutex_);
-    if (!manifest_) {
-      manifest_ = std::make_shared<Manifest>(DecodeManifest(reply.manifest, address));
-      held_.resize(manifest_->info.shards);
-      first_ = server;
+    digests_ &= std::ranges::count(reply.capabilities, kDigestCapability) > 0;
+    std::vector<HandshakeReply>& offers = offers_[server];
+    offers = std::move(reply.earlier);
+    offers.insert(offers.begin(), std::move(reply));
+    Choose(server);
+  }
+
+  // While servers move to a new graph one by one, that is the newest that all of them hold.
+  const HandshakeReply& NewestInCommon(size_t latest) const {
+    const auto lacking = [&](const HandshakeReply& offer) {
+      return std::ranges::find_if(offers_, [&](const auto& server) {
+        return Offer(server.first, offer.manifest) == nullptr;
+      });
+    };
+    for (const HandshakeReply& offer : offers_.at(latest)) {
+      if (lacking(offer) == offers_.end()) return offer;
     }
-    if (reply.manifest != manifest_->text) {
-      Fail(ErrorCode::kFailedPrecondition, channels_[std::min(first_, server)]->address(), " and ",
-           channels_[std::max(first_, server)]->address(),
-           " serve different graphs; list the servers of one stored graph");
+    const size_t other = lacking(offers_.at(latest)[0])->first;
+    Fail(ErrorCode::kFailedPrecondition, channels_[std::min(latest, other)]->address(), " and ",
+         channels_[std::max(latest, other)]->address(),
+         " serve different graphs; list the servers of one stored graph");
+  }
+
+  const HandshakeReply* Offer(size_t server, const std::string& manifest) const {
+    const std::vector<HandshakeReply>& offers = offers_.at(server);
+    const auto found = std::ranges::find(offers, manifest, &HandshakeReply::manifest);
+    return found == offers.end() ? nullptr : &*found;
+  }
+
+  void Choose(size_t latest) {
+    const std::string& text = NewestInCommon(latest).manifest;
+    if (!manifest_ || manifest_->text != text) {
+      manifest_ = std::make_shared<Manifest>(DecodeManifest(text, channels_[latest]->address()));
     }
     // Without digests, the identity is the only name that the content has.
-    if (!manifest_->content && std::ranges::count(reply.capabilities, kDigestCapability) == 0) {
+    if (!manifest_->content && !digests_) {
       manifest_->content = ContentSummary{.fingerprint = manifest_->info.identity};
     }
-    int32_t last = -1;
-    for (const int32_t shard : reply.shards) {
-      RequireInRange("a server's shard", shard, last + 1, manifest_->info.shards - 1);
-      held_[last = shard] = true;
+    held_.assign(manifest_->info.shards, false);
+    for (const auto& [server, offers] : offers_) {
+      shards_of_[server] = Offer(server, text)->shards;
+      int32_t last = -1;
+      for (const int32_t shard : shards_of_[server]) {
+        RequireInRange("a server's shard", shard, last + 1, manifest_->info.shards - 1);
+        held_[last = shard] = true;
+      }
     }
-    shards_of_[server] = std::move(reply.shards);
   }
 
   const ConnectOptions& options_;
@@ -121,7 +149,8 @@ class Survey {
   std::mutex mutex_;
   std::vector<std::vector<int32_t>> shards_of_;  // Empty until that server has answered.
   std::shared_ptr<Manifest> manifest_;
-  size_t first_ = 0;  // Who gave it.
+  std::map<size_t, std::vector<HandshakeReply>> offers_;  // By server, the newest first.
+  bool digests_ = true;
   std::vector<bool> held_;
   bool broken_ = false;
 };

@@ -1,7 +1,6 @@
 #include "encoders/columns.h"
 
 #include <algorithm>
-#include <array>
 
 #include "graph_engine/schema.h"
 #include "graph_engine/store/format.h"
@@ -67,15 +66,6 @@ Array<uint64_t> NodeKeys(const Graph& graph, std::span<const NodeId> nodes) {
     return id ? static_cast<uint64_t>(*id) : Checksum(name);
   });
   return keys;
-}
-
-std::optional<NodeId> FindNode(const Graph& graph, const std::string& name) {
-  try {
-    return graph.Ids(std::array{name})[0];
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kNotFound) throw;
-    return std::nullopt;
-  }
 }
 
 }  // namespace gannet::internal

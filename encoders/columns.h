@@ -30,6 +30,4 @@ std::vector<std::string> MembersOf(std::string_view set);
 // A number for each node that is the same in every graph with a node of that id or name.
 Array<uint64_t> NodeKeys(const Graph& graph, std::span<const NodeId> nodes);
 
-std::optional<NodeId> FindNode(const Graph& graph, const std::string& name);
-
 }  // namespace gannet::internal

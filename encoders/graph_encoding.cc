@@ -7,6 +7,7 @@
 #include "encoders/column_plans.h"
 #include "encoders/columns.h"
 #include "graph_engine/query/engine.h"
+#include "graph_engine/query/find_node.h"
 
 namespace gannet::internal {
 

@@ -16,6 +16,7 @@ gannet_library(graph_engine
     build/rows.cc
     build/scratch.cc
     build/shard_writer.cc
+    build/stored_values.cc
     build/values.cc
     dtype.cc
     query/blocks.cc

@@ -236,6 +236,7 @@ void WriteFields(const HandshakeReply& from, v1::HandshakeReply& message) {
   message.set_identity(from.identity);
   message.mutable_shards()->Add(from.shards.begin(), from.shards.end());
   for (const std::string& capability : from.capabilities) message.add_capabilities(capability);
+  for (const HandshakeReply& earlier : from.earlier) WriteFields(earlier, *message.add_earlier());
 }
 
 void ReadFields(const v1::HandshakeReply& message, HandshakeReply& to) {
@@ -243,6 +244,8 @@ void ReadFields(const v1::HandshakeReply& message, HandshakeReply& to) {
         message.identity(),
         {message.shards().begin(), message.shards().end()},
         {message.capabilities().begin(), message.capabilities().end()}};
+  for (const v1::HandshakeReply& earlier : message.earlier())
+    ReadFields(earlier, to.earlier.emplace_back());
 }
 
 Bytes Serialize(const Message& message) {

@@ -24,6 +24,7 @@ struct HandshakeReply {
   std::string identity;
   std::vector<int32_t> shards;
   std::vector<std::string> capabilities;
+  std::vector<HandshakeReply> earlier;  // Without capabilities or earlier ones of their own.
 };
 
 template <class Request>

@@ -52,36 +52,14 @@ class BudgetedShard final : public Shard {
   int64_t& budget_;
 };
 
-}  // namespace
-
-Handlers::Handlers(const std::filesystem::path& folder, const std::vector<int>& shards)
-    : manifest_(std::make_shared<const Manifest>(ReadManifest(folder))) {
-  const int count = info().shards;
-  for (const int shard : shards) RequireInRange("a shard of this graph", shard, 0, count - 1);
-  for (int shard = 0; shard < count; ++shard) {
-    if (shards.empty() || std::ranges::count(shards, shard) > 0) {
-      shards_.try_emplace(shard, folder, manifest_, shard);
-    }
-  }
-}
-
-std::vector<int32_t> Handlers::ShardNumbers() const {
-  std::vector<int32_t> numbers;
-  numbers.reserve(shards_.size());
-  for (const auto& [number, shard] : shards_) numbers.push_back(number);
-  return numbers;
-}
-
+// Decodes and checks a request, and gives it, its shard and its generation to `respond`.
 template <class Request, class Respond>
-Bytes Handlers::Handle(std::span<const std::byte> bytes, const Respond& respond) const {
+Bytes Handle(Generations& generations, std::span<const std::byte> bytes, const Respond& respond) {
   Target target;
   auto request = DecodeRequest<Request>(bytes, target);
-  if (target.identity != info().identity) {
-    Fail(ErrorCode::kFailedPrecondition, "the server now holds a different graph (",
-         info().identity, ") than the one asked for; connect again");
-  }
-  const auto found = shards_.find(target.shard);
-  if (found == shards_.end()) {
+  const Generations::Handle graph = generations.Find(target.identity);
+  const auto found = graph->shards.find(target.shard);
+  if (found == graph->shards.end()) {
     Fail(ErrorCode::kFailedPrecondition, "the server does not hold shard ", target.shard);
   }
   if (Rows(request) > kMaxRequestRows) {
@@ -89,56 +67,74 @@ Bytes Handlers::Handle(std::span<const std::byte> bytes, const Respond& respond)
          Rows(request), "; send it in parts");
   }
   Bytes reply;
-  ReadUnchanged(found->second, [&] { reply = respond(request, found->second); });
+  ReadUnchanged(found->second, [&] { reply = respond(request, found->second, *graph); });
   return reply;
 }
 
-HopsReply Handlers::Hops(const HopsRequest& request) const {
+HopsReply Hops(const Generation& graph, const HopsRequest& request) {
   constexpr Engine::Limits kOnThisThread{.threads = 1, .calls = 1, .grain = 8192};
-  if (std::ssize(shards_) != info().shards) {
+  if (std::ssize(graph.shards) != graph.info().shards) {
     Fail(ErrorCode::kFailedPrecondition, "the server does not hold every shard, as Hops needs");
   }
   int64_t budget = kMaxHopsEntries;
   std::vector<std::unique_ptr<Shard>> shards;
-  shards.reserve(shards_.size());
-  for (const auto& [number, shard] : shards_) {
+  shards.reserve(graph.shards.size());
+  for (const auto& [number, shard] : graph.shards) {
     shards.push_back(std::make_unique<BudgetedShard>(shard, budget));
   }
   return ExpandHops(
-      Engine::Handle(std::make_shared<Engine>(manifest_, std::move(shards), kOnThisThread)),
+      Engine::Handle(std::make_shared<Engine>(graph.manifest, std::move(shards), kOnThisThread)),
       request);
 }
 
-Bytes Handlers::Answer(Method method, std::span<const std::byte> bytes) const {
+HandshakeReply Handshake(Generations& generations) {
+  std::vector<HandshakeReply> offers;
+  for (const Generations::Handle& graph : generations.All()) {
+    offers.push_back({graph->manifest->text, graph->info().identity, graph->ShardNumbers()});
+  }
+  HandshakeReply reply = offers[0];
+  reply.capabilities = {kBaseCapability, kDigestCapability};
+  reply.earlier.assign(offers.begin() + 1, offers.end());
+  return reply;
+}
+
+}  // namespace
+
+Bytes Answer(Generations& generations, Method method, std::span<const std::byte> bytes) {
   switch (method) {
     case Method::kHandshake:
-      return EncodeReply(HandshakeReply{
-          manifest_->text, info().identity, ShardNumbers(), {kBaseCapability, kDigestCapability}});
+      return EncodeReply(Handshake(generations));
     case Method::kEdges:
-      return Handle<EdgeRequest>(bytes, [](EdgeRequest& request, const Shard& shard) {
-        request.limit = kMaxReplyEdges;
-        return EncodeReply(shard.Edges(request));
-      });
+      return Handle<EdgeRequest>(generations, bytes,
+                                 [](EdgeRequest& request, const Shard& shard, const Generation&) {
+                                   request.limit = kMaxReplyEdges;
+                                   return EncodeReply(shard.Edges(request));
+                                 });
     case Method::kFeatures:
-      return Handle<FeatureRequest>(bytes, [&](const auto& request, const Shard& shard) {
-        return EncodeFeatures(info(), request, shard.Features(request));
-      });
+      return Handle<FeatureRequest>(
+          generations, bytes, [](const auto& request, const Shard& shard, const Generation& graph) {
+            return EncodeFeatures(graph.info(), request, shard.Features(request));
+          });
     case Method::kList:
-      return Handle<ListRequest>(bytes, [](const auto& request, const Shard& shard) {
-        return EncodeReply(shard.List(request));
-      });
+      return Handle<ListRequest>(generations, bytes,
+                                 [](const auto& request, const Shard& shard, const Generation&) {
+                                   return EncodeReply(shard.List(request));
+                                 });
     case Method::kPick:
-      return Handle<PickRequest>(bytes, [](const auto& request, const Shard& shard) {
-        return EncodeReply(shard.Pick(request));
-      });
+      return Handle<PickRequest>(generations, bytes,
+                                 [](const auto& request, const Shard& shard, const Generation&) {
+                                   return EncodeReply(shard.Pick(request));
+                                 });
     case Method::kLookup:
-      return Handle<LookupRequest>(bytes, [](const auto& request, const Shard& shard) {
-        return EncodeReply(shard.Lookup(request));
-      });
+      return Handle<LookupRequest>(generations, bytes,
+                                   [](const auto& request, const Shard& shard, const Generation&) {
+                                     return EncodeReply(shard.Lookup(request));
+                                   });
     case Method::kHops:
-      return Handle<HopsRequest>(bytes, [&](const auto& request, const Shard& /*shard*/) {
-        return EncodeReply(Hops(request));
-      });
+      return Handle<HopsRequest>(generations, bytes,
+                                 [](const auto& request, const Shard&, const Generation& graph) {
+                                   return EncodeReply(Hops(graph, request));
+                                 });
   }
   Fail(ErrorCode::kInternal, "a method has no handler");
 }

@@ -77,6 +77,11 @@ void LimitTransport(grpc::ServerBuilder& builder) {
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
 }
 
+std::string Serving(const internal::Generation& graph) {
+  return Text("serving graph ", graph.info().identity, ", shard ",
+              internal::Join(graph.ShardNumbers(), ","), " of ", graph.info().shards);
+}
+
 std::string Protection(const ServerOptions& options) {
   const char* tls = options.tls_client_ca.empty() ? "TLS" : "mutual TLS";
   return Text(options.tls_cert.empty() ? "no TLS" : tls, ", ",
@@ -86,8 +91,11 @@ std::string Protection(const ServerOptions& options) {
 }  // namespace
 
 struct Server::State {
-  State(const std::filesystem::path& folder, const ServerOptions& options)
-      : handlers(folder, options.shards), gate(options), log(options) {}
+  State(const std::filesystem::path& graph, const ServerOptions& options)
+      : folder(absolute(graph)),
+        generations(graph, options.shards, options.keep_earlier),
+        gate(options),
+        log(options) {}
   State(const State&) = delete;
   State& operator=(const State&) = delete;
 
@@ -111,7 +119,8 @@ struct Server::State {
     const std::shared_ptr<Acceptor> acceptor = builder.experimental().AddExternalConnectionAcceptor(
         Experimental::ExternalConnectionType::FROM_FD, std::move(credentials));
     service = std::make_unique<internal::Service>(
-        internal::Service::Parts{handlers, gate, log, metrics.get()}, builder.AddCompletionQueue());
+        internal::Service::Parts{generations, gate, log, metrics.get()},
+        builder.AddCompletionQueue());
     builder.RegisterService(service.get());
     builder.RegisterService(&health);
     server = builder.BuildAndStart();
@@ -125,7 +134,8 @@ struct Server::State {
         log);
   }
 
-  internal::Handlers handlers;
+  std::filesystem::path folder;
+  internal::Generations generations;
   internal::Gate gate;
   internal::CallLog log;
   internal::HealthService health;
@@ -157,10 +167,13 @@ Server::Server(const std::filesystem::path& folder, const ServerOptions& options
   state.address = address.Text();
   state.Start(listener, credentials);
 
-  const GraphInfo& info = state.handlers.info();
-  state.log.Say(Text("serving graph ", info.identity, ", shard ",
-                     internal::Join(state.handlers.ShardNumbers(), ","), " of ", info.shards,
-                     ", on ", state.address, " with ", Protection(options)));
+  state.log.Say(Text(Serving(*state.generations.All()[0]), ", on ", state.address, " with ",
+                     Protection(options)));
+}
+
+void Server::Reload(const std::filesystem::path& folder) const {
+  State& state = *state_;
+  state.log.Say("now " + Serving(*state.generations.Open(folder.empty() ? state.folder : folder)));
 }
 
 Server::Server(Server&& other) noexcept = default;

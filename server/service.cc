@@ -118,7 +118,7 @@ class Service::Call {
       const CancellationScope scope(ended_early_);
       CancellationScope::Check();
       parts_.gate.CheckRoomForReply();
-      reply = ToBuffer(parts_.handlers.Answer(record_.method, FromBuffer(request_).Joined()));
+      reply = ToBuffer(Answer(parts_.generations, record_.method, FromBuffer(request_).Joined()));
     });
     request_.Clear();
     if (!status.ok()) {

@@ -20,7 +20,7 @@ namespace gannet::internal {
 class Service final : public grpc::Service {
  public:
   struct Parts {
-    const Handlers& handlers;
+    Generations& generations;
     Gate& gate;
     CallLog& log;
     Metrics* metrics;  // May be null.

@@ -80,8 +80,27 @@ def parquet(programs: Path) -> Outcome:
     return compare(side(".parquet"), [side(".csv")], tolerance=0)
 
 
+def update(programs: Path) -> Outcome:
+    """The peer is Gannet itself, which imports all the rows from text."""
+    tables = CACHE / "bench" / "large-tables"
+    old = tables / "old"
+    nodes, edges = tables / "nodes.csv", tables / "edges.csv"
+    if not old.exists():
+        say(f"bench: preparing {tables}")
+        python = os.environ.get("GANNET_TOOLS_PYTHON", sys.executable)
+        subprocess.run([python, Path(__file__).with_name("as_text.py"), tables], check=True)
+        first: list[str | Path] = ["import", "--nodes", nodes, "--edges", edges, "-o", old]
+        subprocess.run([programs / "gannet", *first], stdout=subprocess.DEVNULL, check=True)
+    more_nodes, more_edges = tables / "more-nodes.csv", tables / "more-edges.csv"
+    added: list[str | Path] = ["--base", old, "--nodes", more_nodes, "--edges", more_edges]
+    whole: list[str | Path] = ["--nodes", nodes, more_nodes, "--edges", edges, more_edges]
+    peer = gannet(programs, "gannet, all rows", 1, whole)
+    return compare(gannet(programs, "gannet --base", 2, added), [peer], tolerance=0)
+
+
 CASES: dict[str, Case] = {
     "import": beside_deepgnn,
     "import-parquet": parquet,
     "import-scale": scale,
+    "import-update": update,
 }

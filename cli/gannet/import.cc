@@ -91,6 +91,7 @@ void CopyGraph(const internal::ImportOptions& options) {
 
 internal::Summary ImportWithProgress(internal::ImportOptions options) {
   ImportProgress progress;
+  if (!options.base.empty()) options.base = GraphArgument{options.base}.Folder();
   options.progress = [&](const std::string& stage, std::optional<double> done) {
     progress.Show(stage, done);
   };
@@ -100,7 +101,9 @@ internal::Summary ImportWithProgress(internal::ImportOptions options) {
 }  // namespace
 
 void ImportAndReport(const internal::ImportOptions& options) {
-  if (NamesGraphOrDataset(options.path)) {
+  const bool update =
+      !options.base.empty() || !options.removed_nodes.empty() || !options.removed_edges.empty();
+  if (!update && NamesGraphOrDataset(options.path)) {
     CopyGraph(options);
     Info(Graph::Open(options.output), /*json=*/false);
   } else {

@@ -323,6 +323,20 @@ void AddInputFlags(CLI::App& command, ImportOptions& options) {
             "The format of the text at PATH (default: detect)");
 }
 
+void AddUpdateFlags(CLI::App& command, ImportOptions& options) {
+  command.option_defaults()->group(
+      "Updates (the tables add to the old graph, and its flags apply)");
+  AddFile(command, "--base", options.base, "The stored graph to start from")->type_name("DIR");
+  const auto add = [&](const char* flag, auto& paths, const char* help, const char* form) {
+    const auto use = [&paths](const Words& words) { paths.assign(words.begin(), words.end()); };
+    command.add_option_function<Words>(flag, use, help)->type_name(form);
+  };
+  add("--remove-nodes", options.removed_nodes,
+      "A list of nodes to take out of it, with their edges", "[TYPE=]FILE");
+  add("--remove-edges", options.removed_edges, "A table of edges to take out of it",
+      "[SOURCE:RELATION:TARGET=]FILE");
+}
+
 }  // namespace
 
 void AddImport(CLI::App& app) {
@@ -332,6 +346,7 @@ void AddImport(CLI::App& app) {
   SetExamples(command,
               {"gannet import --edges edges.csv --nodes nodes.csv --undirected -o mine",
                "gannet import --nodes user=users.csv --edges user:rates:item=ratings.csv -o shop",
+               "gannet import --base mine --edges today.csv --remove-nodes closed.csv -o mine2",
                "gannet import graph.npz -o mine", "gannet import cora --shards 4 -o cora4"});
   command.footer(
       "A table is text, Parquet, Arrow or NumPy: one file, several parts or a folder of parts, "
@@ -349,13 +364,17 @@ void AddImport(CLI::App& app) {
                   "The largest size that compressed input may unpack to")
       ->transform(ByteSize())
       ->type_name("SIZE");
+  AddUpdateFlags(command, *options);
   AddEdgeFlags(command, *options);
   AddNodeFlags(command, *options);
   AddLabelFlags(command, *options);
   AddColumnFlags(command, *options);
   AddTextFlags(command, *options);
   AddDeepGnnFlags(command, options->deepgnn);
-  command.callback([options] { ImportAndReport(*options); });
+  command.callback([options, &command] {
+    if (!options->base.empty() && command.count("--shards") == 0) options->build.shards = 0;
+    ImportAndReport(*options);
+  });
 }
 
 }  // namespace gannet::cli

@@ -39,11 +39,21 @@ void AllowManyClients() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
-// Until SIGINT or SIGTERM.
+void ReloadOrGoOn(const Server& server) {
+  try {
+    server.Reload();
+  } catch (const Error& error) {
+    LogWithTime(internal::Text("still serving the graph from before: ", error.what()));
+  }
+}
+
+// Until SIGINT or SIGTERM. SIGHUP makes it read its folder again.
 void Serve(ServeFlags flags) {
   // The signal may reach any thread, so this one looks at a flag.
   static std::atomic<bool> stop = false;
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { stop = true; });
+  static std::atomic<bool> reload = false;
+  std::signal(SIGHUP, [](int) { reload = true; });
   std::signal(SIGPIPE, SIG_IGN);  // Whoever read the log may go away.
   AllowManyClients();
   if (!flags.quiet) flags.server.log = LogWithTime;
@@ -51,7 +61,10 @@ void Serve(ServeFlags flags) {
   std::cout << kListening << server.address() << '\n';
   if (!flags.server.metrics.empty()) std::cout << "metrics on " << server.metrics_address() << '\n';
   std::cout << std::flush;
-  while (!stop) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  while (!stop) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    if (reload.exchange(false)) ReloadOrGoOn(server);
+  }
 }
 
 }  // namespace
@@ -96,6 +109,13 @@ void AddServe(CLI::App& app) {
                   "How many calls to admit at once; clients retry the others")
       ->transform(Integer(1, INT32_MAX))
       ->capture_default_str();
+  serve
+      .add_option_function<int64_t>(
+          "--keep-seconds",
+          [&options](int64_t seconds) { options.keep_earlier = std::chrono::seconds(seconds); },
+          "After SIGHUP has opened a new graph, how long to keep an unused earlier one (default: "
+          "3600)")
+      ->transform(Integer(0, INT32_MAX));
   serve
       .add_flag("--log-calls", options.log_calls,
                 "Log every call, not only those that fail or are slow")

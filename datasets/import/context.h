@@ -7,6 +7,7 @@
 #include "datasets/import/options.h"
 #include "datasets/import/staging/corrections.h"
 #include "datasets/import/summary.h"
+#include "gannet/graph.h"
 #include "graph_engine/build/scratch.h"
 
 namespace gannet::internal {
@@ -22,6 +23,7 @@ struct ImportContext {
   Unpacker& unpacker;
   Summary& summary;
   Corrections& corrections;
+  const Graph* base = nullptr;  // In an update, the graph that the tables add to.
 };
 
 }  // namespace gannet::internal

@@ -12,6 +12,7 @@
 //   table/     defines that typed table, and binds a role to each of its columns.
 //   staging/   turns rows into nodes and edges, and keeps those in temporary files.
 //   assemble/  joins what was staged into a stored graph.
+//   update/    joins it with an older stored graph instead, for --base.
 namespace gannet::internal {
 
 struct Inputs;

@@ -121,6 +121,10 @@ struct ImportOptions {
   std::filesystem::path path;  // Either this, or `tables`.
   Format format = Format::kDetect;
   std::array<std::vector<std::filesystem::path>, 4> tables;  // By TableKind, like `text`.
+  // A stored graph, to which the tables add. The other two list what to take out of it first.
+  std::filesystem::path base;
+  std::vector<std::filesystem::path> removed_nodes;
+  std::vector<std::filesystem::path> removed_edges;
 
   std::array<TextOptions, 4> text;
   ColumnChoices columns;
@@ -152,7 +156,9 @@ struct ImportOptions {
   std::filesystem::path output;
   // Formats to try before the built-in ones.
   std::vector<const TableFormat*> table_formats;
-  BuildOptions build;  // Without the features and the type names, which the input gives.
+  // Without the features and the type names, which the input gives. With `base`, 0 shards stand for
+  // as many as that graph has.
+  BuildOptions build;
   // Told what is being done and, where that is known, what share of it is done.
   std::function<void(const std::string& stage, std::optional<double> done)> progress;
 };

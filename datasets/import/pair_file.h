@@ -4,6 +4,9 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
+
+#include "gannet/graph.h"
 
 namespace gannet::internal {
 
@@ -28,5 +31,9 @@ struct PairRequest {
 // Visits the rows of a table of pairs, which is read as `gannet import` reads a table of edges.
 void ReadPairFile(const std::filesystem::path& path, const PairRequest& wanted,
                   const std::function<void(NamedPair)>& visit);
+
+// The ids in a list or a table of a graph's nodes, in its order. A name there may lack `prefix`.
+std::vector<std::string> ReadNodeFile(const std::filesystem::path& path, const Graph& graph,
+                                      const std::string& prefix);
 
 }  // namespace gannet::internal

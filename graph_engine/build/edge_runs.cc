@@ -13,11 +13,10 @@ constexpr uint64_t kLongestRun = uint64_t{1} << 24;
 
 size_t StrideFor(const EdgeSort& sort) {
   const RowLog& log = sort.log;
-  if (log.handles.used()) return sizeof(Edge);
-  if (log.created.used() || log.removed.used()) return offsetof(Edge, values);
-  const bool more = log.weights.used() || log.types.used() || !log.type_numbers.empty() ||
-                    sort.rules.merge == Merge::kSum;
-  return more ? offsetof(Edge, created) : kPlainEdgeBytes;
+  const size_t stride = StrideOf(log.handles.used(), log.created.used() || log.removed.used(),
+                                 log.weights.used() || log.types.used() ||
+                                     !log.type_numbers.empty() || sort.rules.merge == Merge::kSum);
+  return sort.earlier != nullptr ? std::max(stride, sort.earlier->stride) : stride;
 }
 
 // Calls emit(row, place, target) for each edge that the rules make of the rows.
@@ -100,6 +99,12 @@ EdgeCounts SortWide(const EdgeSort& sort, EdgeSpan rows, const Pages& room, cons
 }
 
 }  // namespace
+
+size_t StrideOf(bool values, bool times, bool weights_or_types) {
+  if (values) return sizeof(Edge);
+  if (times) return offsetof(Edge, values);
+  return weights_or_types ? offsetof(Edge, created) : kPlainEdgeBytes;
+}
 
 EdgeRuns MakeRuns(const EdgeSort& sort) {
   EdgeRuns result{.edges = {.stride = StrideFor(sort)}};

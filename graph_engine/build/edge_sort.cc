@@ -36,6 +36,9 @@ class RunMerger {
   uint64_t edges_before() const { return edges_before_; }
   bool empty() const { return heap_.empty(); }
 
+  Edge::Key next_key() const { return heap_[0].key; }
+  Edge Next() const { return edges_[heap_[0].rest.begin]; }
+
   Edge Pop() {
     Head head = heap_[0];
     const Edge edge = edges_[head.rest.begin++];
@@ -173,6 +176,37 @@ class RowWriter {
   EdgeValues::Sum sum_;
 };
 
+// Writes the earlier edges of some places, and among them those of the runs that come before.
+void MergeEarlier(const EdgeSort& sort, const EarlierEdges& earlier, EdgeSpan places,
+                  RunMerger& merger, RowWriter& writer) {
+  const auto before = [&](const Edge& a, const Edge& b) {
+    return a.key() != b.key() ? a.key() < b.key() : std::is_lt(sort.BreakTie(a, b));
+  };
+  std::vector<Edge> row;
+  for (auto place = static_cast<Rank>(places.begin); place < places.end; ++place) {
+    row.clear();
+    earlier.read(sort.nodes.RankAt(place), row);
+    if (earlier.reordered) std::ranges::stable_sort(row, before);
+    for (Edge& edge : row) {
+      edge.place = place;
+      while (!merger.empty() && merger.next_key() <= edge.key() && before(merger.Next(), edge)) {
+        writer.Add(merger.Pop());
+      }
+      writer.Add(edge);
+    }
+  }
+}
+
+// The room that the earlier edges take before each part of `grain` places, and then in all.
+std::vector<uint64_t> EarlierRoom(const EdgeSort& sort, int64_t grain) {
+  std::vector<uint64_t> room{0};
+  for (Rank place = 0; place < sort.nodes.size(); ++place) {
+    if (place % grain == 0) room.push_back(room.back());
+    if (sort.earlier != nullptr) room.back() += sort.earlier->most(sort.nodes.RankAt(place));
+  }
+  return room;
+}
+
 }  // namespace
 
 EdgeCounts& EdgeCounts::operator+=(const EdgeCounts& other) {
@@ -209,15 +243,20 @@ SortedEdges EdgeSort::Run() const {
   std::mutex mutex;
   const auto places = static_cast<int64_t>(nodes.size());
   const int64_t grain = std::max<int64_t>(places / (kPartsForAThread * scratch.threads()), 256);
+  const std::vector<uint64_t> earlier_room = EarlierRoom(*this, grain);
   ParallelRanges(places, grain, scratch.threads(), [&](int64_t begin, int64_t end) {
     RunMerger merger(*this, runs, static_cast<Rank>(begin), static_cast<Rank>(end));
-    RowWriter writer(*this, {file, runs.edges.stride, merger.edges_before()}, sorted.rows);
+    const uint64_t position = merger.edges_before() + earlier_room[begin / grain];
+    RowWriter writer(*this, {file, runs.edges.stride, position}, sorted.rows);
+    if (earlier != nullptr)
+      MergeEarlier(*this, *earlier, {static_cast<uint64_t>(begin), static_cast<uint64_t>(end)},
+                   merger, writer);
     while (!merger.empty()) writer.Add(merger.Pop());
     const EdgeCounts counts = writer.Finish();
     const std::lock_guard lock(mutex);
     sorted.counts += counts;
   });
-  sorted.edges.pages = file.Map(runs.room * runs.edges.stride);
+  sorted.edges.pages = file.Map((runs.room + earlier_room.back()) * runs.edges.stride);
   return sorted;
 }
 

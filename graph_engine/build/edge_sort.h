@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "gannet/graph_builder.h"
@@ -33,12 +34,26 @@ struct SortedEdges {
   EdgeCounts counts;
 };
 
+// Edges that are stored already, and so are in order. They come before those of the log, and of the
+// rules only those for merging apply to them. Both functions are thread-safe.
+struct EarlierEdges {
+  size_t stride = kPlainEdgeBytes;  // As much of an Edge as they use.
+  bool reordered = false;  // Their rows need sorting after all, since numbers have become names.
+  std::function<uint64_t(Rank source)> most;
+  // Fills an empty row with a node's edges, without their `place`.
+  std::function<void(Rank source, std::vector<Edge>& row)> read;
+};
+
+// As much of an Edge as holds these parts.
+size_t StrideOf(bool values, bool times, bool weights_or_types);
+
 struct EdgeSort {
   Scratch& scratch;
   const RowLog& log;
   const NodeOrder& nodes;
   const EdgeRules& rules;
   EdgeValues& values;
+  const EarlierEdges* earlier = nullptr;
 
   SortedEdges Run() const;
 

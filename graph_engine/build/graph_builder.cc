@@ -88,6 +88,7 @@ struct GraphBuilder::State {
   Items edges{scratch, options.edge_features};
   std::map<std::string, internal::Spool> splits;
   std::optional<bool> reversed = options.rules.reverse;
+  std::string import_record;
 
   void RankSplits(internal::GraphParts& parts) {
     for (auto& [name, keys] : splits) {
@@ -144,7 +145,8 @@ auto GraphBuilder::Guarded(const Action& action, const Subject& subject) {
   }
 }
 
-void GraphBuilder::SetReversed(std::optional<bool> reversed) {
+void GraphBuilder::SetOrigin(std::optional<bool> reversed, std::string import_record) {
+  state_->import_record = std::move(import_record);
   if (reversed) reversed = *reversed != state_->options.rules.reverse;
   state_->reversed = reversed;
 }
@@ -208,7 +210,8 @@ void GraphBuilder::Finish() {
       options.node_type_names,
       options.edge_type_names,
       internal::EndsAfter(options.rules, options.edge_type_ends),
-      state->reversed};
+      state->reversed,
+      state->import_record};
   state->RankSplits(parts);
   internal::WriteGraph(state->scratch, std::move(parts), state->folder, options.force);
 }

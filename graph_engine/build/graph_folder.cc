@@ -1,5 +1,7 @@
 #include "graph_engine/build/graph_folder.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <utility>
 #include <vector>
@@ -45,6 +47,20 @@ void CheckTarget(const fs::path& folder, bool force) {
          " already holds a graph; choose another folder, or replace it with --force (in code, "
          "`force`)");
   }
+}
+
+void MakeFolderAsPrivate(const fs::path& from, const fs::path& to) {
+  const auto allows = [](const fs::path& path, fs::perms right) {
+    return (fs::status(path).permissions() & right) == right;
+  };
+  if (allows(from, fs::perms::others_exec) &&
+      allows(from / kManifestFile, fs::perms::others_read) &&
+      allows(from / ShardFileName(0), fs::perms::others_read)) {
+    return;
+  }
+  MakeFolders(to.parent_path());
+  // The copy may get another group than the original's, so only its owner is let in.
+  if (mkdir(to.c_str(), S_IRWXU) != 0 && errno != EEXIST) FailOnFile("create the folder", to);
 }
 
 // An empty folder stays the one that it is, for it may be a shell's own, or a mount point. Files

@@ -11,6 +11,10 @@ namespace gannet::internal {
 // must be a stored graph and nothing else.
 void CheckTarget(const std::filesystem::path& folder, bool force);
 
+// A new folder `to`, for a graph that is made from the one in `from`, lets in nobody who cannot
+// read that one.
+void MakeFolderAsPrivate(const std::filesystem::path& from, const std::filesystem::path& to);
+
 // A hidden folder for the files of a new graph. A target that exists keeps its permissions.
 class DraftGraph {
  public:

@@ -76,7 +76,8 @@ std::map<std::string, int64_t> WriteGraph(Scratch& scratch, GraphParts parts,
                              .edge_type_names = parts.edge_type_names,
                              .edge_type_ends = parts.edge_type_ends},
                     .partitioner = parts.nodes.partitioner(),
-                    .reversed = parts.reversed};
+                    .reversed = parts.reversed,
+                    .import_record = parts.import_record};
   for (const auto& [name, ranks] : parts.splits) {
     manifest.info.splits[name] = std::ssize(ranks.View<Rank>());
   }
@@ -86,6 +87,7 @@ std::map<std::string, int64_t> WriteGraph(Scratch& scratch, GraphParts parts,
   manifest.info.edge_splits = splits.Sizes();
   manifest.content = Summarize(manifest, draft.path(), scratch.threads());
   WriteManifest(draft.path(), manifest);
+  if (parts.before_publishing) parts.before_publishing();
   draft.Publish();
   return manifest.info.edge_splits;
 }

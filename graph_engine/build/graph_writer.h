@@ -27,7 +27,9 @@ struct GraphParts {
   std::vector<std::string> node_type_names;
   std::vector<std::string> edge_type_names;
   std::vector<EdgeEnds> edge_type_ends;
-  std::optional<bool> reversed;  // As in Manifest.
+  std::optional<bool> reversed;  // As in Manifest, like the next.
+  std::string import_record;
+  std::function<void()> before_publishing;  // Optional. It may throw.
 };
 
 // The ends of edges that were given with these, once the rules have been applied.

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "base/quoted.h"
+#include "graph_engine/schema.h"
 
 namespace gannet::internal {
 
@@ -45,6 +46,11 @@ void NodeOrder::Place(Scratch& scratch) {
 
 std::string NodeOrder::Describe(Rank rank) const {
   return DescribeKey(names_, index_.keys()[rank]);
+}
+
+uint64_t NodeOrder::Identity(Rank rank) const {
+  if (!named()) return partitioner_.Id(Code(rank));
+  return IdSpeltBy(Name(rank)).value_or(NameTable::Hash(Name(rank)));
 }
 
 std::string DescribeKey(const NameTable& names, int64_t key) {

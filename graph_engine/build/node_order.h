@@ -30,6 +30,8 @@ class NodeOrder {
   }
   std::string_view Name(Rank rank) const { return names_[index_.keys()[rank]]; }
   std::string Describe(Rank rank) const;
+  // A number to draw by, which is the same in every graph: also where node 7 is called "7".
+  uint64_t Identity(Rank rank) const;
 
   Rank PlaceOf(Rank rank) const { return places_.empty() ? rank : places_[rank]; }
   Rank RankAt(Rank place) const { return ranks_.empty() ? place : ranks_[place]; }

@@ -1,15 +1,14 @@
 #include "graph_engine/build/reshard.h"
 
-#include <sys/stat.h>
-
 #include <deque>
 #include <vector>
 
 #include "base/fail.h"
 #include "gannet/graph.h"
 #include "gannet/graph_builder.h"
+#include "graph_engine/build/graph_folder.h"
+#include "graph_engine/build/stored_values.h"
 #include "graph_engine/query/split_reader.h"
-#include "graph_engine/shard/local_shard.h"
 
 namespace gannet::internal {
 namespace {
@@ -28,26 +27,15 @@ class ItemValues {
     indices_.clear();
     for (int number = 0; number < std::ssize(features_); ++number) {
       if (!IsForType(features_[number], type)) continue;
-      shard_.Feature(scope_, number)
-          .ForEachValue(item, [&](const ValueView& view, Time created, Time removed) {
-            Add(number, view, created, removed);
-          });
+      ReadStoredValues(shard_, scope_, number, item, [&](FeatureValue value) {
+        value.indices = indices_.emplace_back(value.indices.begin(), value.indices.end());
+        values_.push_back(value);
+      });
     }
     return values_;
   }
 
  private:
-  void Add(int number, const ValueView& view, Time created, Time removed) {
-    const FeatureInfo& feature = features_[number];
-    std::vector<int64_t>& indices = indices_.emplace_back(IndexBytes(feature) > 0 ? view.count : 0);
-    for (int64_t i = 0; i < std::ssize(indices); ++i) {
-      indices[i] = static_cast<int64_t>(view.Index(i, IndexBytes(feature)));
-    }
-    values_.push_back({number, feature.kind == FeatureKind::kString ? DType::kUInt8 : feature.dtype,
-                       std::span(view.values, view.count * ValueBytes(feature)), indices, created,
-                       removed});
-  }
-
   const LocalShard& shard_;
   const std::vector<FeatureInfo>& features_;
   Scope scope_;
@@ -58,17 +46,10 @@ class ItemValues {
 void CopyShard(const LocalShard& shard, const Manifest& manifest, GraphBuilder& builder) {
   ItemValues node_values(shard, manifest.info, Scope::kNode);
   ItemValues edge_values(shard, manifest.info, Scope::kEdge);
-  const auto attribute = [&](int number, uint64_t row) {
-    return shard.Feature(Scope::kNode, number).Read(row);
-  };
   const EdgeTable& edges = shard.edges();
   for (uint64_t row = 0; row < shard.nodes().size(); ++row) {
-    const TypeId type = *reinterpret_cast<const uint16_t*>(attribute(kTypeFeature, row).values);
-    const NewNode node{
-        .id = shard.nodes().Id(row),
-        .type = type,
-        .weight = *reinterpret_cast<const float*>(attribute(kWeightFeature, row).values),
-        .features = node_values.Of(row, type)};
+    NewNode node = StoredNode(shard, row);
+    node.features = node_values.Of(row, node.type);
     builder.AddNode(node);
     const EdgeRange range = edges.Row(row);
     for (uint64_t edge = range.begin; edge < range.end; ++edge) {
@@ -79,28 +60,14 @@ void CopyShard(const LocalShard& shard, const Manifest& manifest, GraphBuilder& 
   }
 }
 
-// A new folder for a copy lets in nobody who cannot read the original.
-void MakeFolderAsPrivate(const fs::path& from, const fs::path& to) {
-  const auto allows = [](const fs::path& path, fs::perms right) {
-    return (fs::status(path).permissions() & right) == right;
-  };
-  if (allows(from, fs::perms::others_exec) &&
-      allows(from / kManifestFile, fs::perms::others_read) &&
-      allows(from / ShardFileName(0), fs::perms::others_read)) {
-    return;
-  }
-  MakeFolders(to.parent_path());
-  // The copy may get another group than the original's, so only its owner is let in.
-  if (mkdir(to.c_str(), S_IRWXU) != 0 && errno != EEXIST) FailOnFile("create the folder", to);
-}
-
 }  // namespace
 
 class GraphCopier {
  public:
   static void Copy(const fs::path& from, const std::shared_ptr<const Manifest>& manifest,
-                   GraphBuilder& builder) {
-    builder.SetReversed(manifest->reversed);
+                   const EdgeRules& rules, GraphBuilder& builder) {
+    // The record does not describe a copy whose edges were changed.
+    builder.SetOrigin(manifest->reversed, rules == EdgeRules() ? manifest->import_record : "");
     const Graph graph = Graph::Open(from);
     // Names that come in their stored order keep their ids.
     for (SplitReader reader(graph, kAllNodes); manifest->info.named && reader.Next();) {
@@ -129,7 +96,7 @@ void Reshard(const fs::path& from, const fs::path& to, BuildOptions options) {
   options.edge_type_names = info.edge_type_names;
   options.edge_type_ends = info.edge_type_ends;
   GraphBuilder builder(to, options);
-  GraphCopier::Copy(from, manifest, builder);
+  GraphCopier::Copy(from, manifest, options.rules, builder);
   MakeFolderAsPrivate(from, Resolve(to));
   builder.Finish();
 }

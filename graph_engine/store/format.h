@@ -76,8 +76,9 @@ enum class SectionKind : uint32_t {  // NOLINT(performance-enum-size): the size 
   kFeatureIndices = 18,
   kFeatureValues = 19,
   kFeatureItems = 20,
+  kImportRecord = 21,  // In the manifest's file, and optional.
 };
-inline constexpr SectionKind kLastSectionKind = SectionKind::kFeatureItems;
+inline constexpr SectionKind kLastSectionKind = SectionKind::kImportRecord;
 
 struct SectionId {
   SectionKind kind;

@@ -141,6 +141,10 @@ void WriteManifest(const std::filesystem::path& folder, const Manifest& manifest
   FileWriter writer(folder / kManifestFile);
   writer.Begin({SectionKind::kManifest}, 1);
   writer.Append(std::as_bytes(std::span(text)));
+  if (!manifest.import_record.empty()) {
+    writer.Begin({SectionKind::kImportRecord}, 1, /*flags=*/0);
+    writer.Append(std::as_bytes(std::span(manifest.import_record)));
+  }
   writer.Finish();
 }
 
@@ -153,9 +157,14 @@ Manifest ReadManifest(const std::filesystem::path& folder) {
   }
   const StoredFile file(folder / kManifestFile);
   file.CheckEverything();
-  const Column<char> column(file, {SectionKind::kManifest});
-  const std::span<const char> text = column.Span(0, column.size());
-  return DecodeManifest({text.data(), text.size()}, Text(folder));
+  const auto text_of = [&](SectionKind kind) {
+    const Column<char> column(file, {kind});
+    const std::span<const char> text = column.Span(0, column.size());
+    return std::string(text.begin(), text.end());
+  };
+  Manifest manifest = DecodeManifest(text_of(SectionKind::kManifest), Text(folder));
+  manifest.import_record = text_of(SectionKind::kImportRecord);
+  return manifest;
 }
 
 Listing FindListing(const GraphInfo& info, std::string_view split) {

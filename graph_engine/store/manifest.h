@@ -46,6 +46,8 @@ struct Manifest {
   // Not every stored graph records these two.
   std::optional<ContentSummary> content;
   std::optional<bool> reversed;  // Whether the edges were turned round when they were stored.
+  // How the graph was imported, or empty. It is no part of `text`, so clients never see it.
+  std::string import_record;
 };
 
 // Uses only what cannot be derived: not `text`, nor the identity and counts in `info`.

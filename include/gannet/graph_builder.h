@@ -78,6 +78,8 @@ struct EdgeRules {
   bool drop_self_loops = false;
   Merge merge = Merge::kNone;
   MissingNodes missing_nodes = MissingNodes::kError;
+
+  bool operator==(const EdgeRules&) const = default;
 };
 
 struct BuildOptions {
@@ -123,8 +125,9 @@ class GraphBuilder {
  private:
   friend class internal::GraphCopier;
   struct State;
-  // For a copy: whether the edges that it is given were already turned round, if that is known.
-  void SetReversed(std::optional<bool> reversed);
+  // For a copy: whether the edges that it is given were already turned round, if that is known,
+  // and the original's record of its import.
+  void SetOrigin(std::optional<bool> reversed, std::string import_record);
   template <class Action, class Subject>
   auto Guarded(const Action& action, const Subject& subject);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -27,6 +28,9 @@ struct ServerOptions {
   // from any thread.
   Log log;
   bool log_calls = false;  // Tell it of every call.
+
+  // After Reload, a graph that was served before is dropped once it has had no call for so long.
+  std::chrono::seconds keep_earlier{3600};
 };
 
 // Serves shards of a stored graph over gRPC, on its own threads, from construction to destruction.
@@ -41,6 +45,11 @@ class Server {
   // "host:port", as Graph::Connect takes it.
   const std::string& address() const;
   const std::string& metrics_address() const;  // Empty without `metrics`.
+
+  // Gives new clients the graph that is now in `folder`, by default the one that it started with.
+  // Clients that are connected keep their graph, and no call is dropped. If it throws, nothing has
+  // changed. It may be called from any thread.
+  void Reload(const std::filesystem::path& folder = {}) const;
 
  private:
   struct State;

@@ -50,6 +50,12 @@ class Server:
         self.address: str = server.address()  # "host:port", as Graph.connect takes it.
         self.metrics_address: str | None = server.metrics_address() or None
 
+    def reload(self, folder: StrPath | None = None) -> None:
+        """Gives new clients the graph that is now in the folder. Connected ones keep theirs."""
+        if self._server is None:
+            raise ValueError("the server is closed")
+        self._server.reload(_inputs.file(folder))
+
     def close(self) -> None:
         """Turns new calls away, and lets those in flight finish for up to five seconds."""
         self._server = None

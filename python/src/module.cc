@@ -46,6 +46,7 @@ void BindServer(py::module_& module) {
                                     .log_calls = given["log_calls"].cast<bool>()};
         return Released([&] { return Server(folder, options); });
       }))
+      .def("reload", &Server::Reload, py::call_guard<py::gil_scoped_release>())
       .def("address", &Server::address)
       .def("metrics_address", &Server::metrics_address);
 }

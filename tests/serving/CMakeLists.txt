@@ -5,7 +5,7 @@ gannet_library(test_serving
   PRIVATE CURL::libcurl)
 
 gannet_test(serving_tests
-  SOURCES client_test.cc failure_test.cc security_test.cc server_test.cc
+  SOURCES client_test.cc failure_test.cc generations_test.cc security_test.cc server_test.cc
   LIBRARIES gannet_test_requests gannet_test_serving OpenSSL::Crypto)
 if(GANNET_NN)
   gannet_test(served_training_tests SOURCES training_test.cc LIBRARIES gannet_test_serving)

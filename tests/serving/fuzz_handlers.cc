@@ -16,12 +16,12 @@ namespace gannet::test {
 namespace {
 
 using internal::Bytes;
-using internal::Handlers;
+using internal::Generations;
 using internal::Method;
 
 // Every kind of column and feature, and rows of up to 90 edges.
-const Handlers& Varied() {
-  static const Handlers handlers = [] {
+Generations& Varied() {
+  static Generations served = [] {
     const internal::TemporaryFolder scratch(std::filesystem::temp_directory_path());
     const std::vector<FeatureInfo> features{{"dense", FeatureKind::kDense, DType::kFloat16, 2},
                                             {"sparse", FeatureKind::kSparse, DType::kInt8, 9},
@@ -43,14 +43,14 @@ const Handlers& Varied() {
     }
     builder.AddToSplit("train", std::array<NodeId, 2>{1, 3});
     builder.Finish();
-    return Handlers(scratch.path() / "graph", {});
+    return Generations(scratch.path() / "graph", {}, {});
   }();
-  return handlers;
+  return served;
 }
 
-const Handlers& Pick(int number) {
-  static const Handlers named(GANNET_TEST_DATA "/graph-v1/named", {});
-  static const Handlers gaps(GANNET_TEST_DATA "/graph-v1/gaps", {});
+Generations& Pick(int number) {
+  static Generations named(GANNET_TEST_DATA "/graph-v1/named", {}, {});
+  static Generations gaps(GANNET_TEST_DATA "/graph-v1/gaps", {}, {});
   return number < 2 ? Varied() : number == 2 ? named : gaps;
 }
 
@@ -68,22 +68,23 @@ void ReadFeatures(const GraphInfo& info, const Bytes& request, std::span<const s
 void Fuzz(std::span<const uint8_t> input) {
   if (input.empty()) return;
   const auto method = static_cast<Method>(1 + (input[0] >> 3) % (internal::kMethods - 1));
-  const Handlers& handlers = Pick(input[0] & 3);
+  Generations& served = Pick(input[0] & 3);
+  const GraphInfo& info = served.All()[0]->info();
   const bool raw = (input[0] & 4) != 0;
   const auto rest = input.subspan(1);
-  Bytes request = ArbitraryRequest(method, handlers.info().identity, raw ? rest.first(0) : rest);
+  Bytes request = ArbitraryRequest(method, info.identity, raw ? rest.first(0) : rest);
   // Protobuf merges what follows, so raw bytes start from the right identity and may replace it.
   if (raw) request.insert(request.end(), std::as_bytes(rest).begin(), std::as_bytes(rest).end());
   Bytes reply;
   try {
-    reply = handlers.Answer(method, request);
+    reply = Answer(served, method, request);
   } catch (const Error& error) {
     // The files are sound, so only the request can be at fault.
     if (error.code() == ErrorCode::kInternal || error.code() == ErrorCode::kDataLoss) throw;
     return;
   }
   if (std::ssize(reply) > internal::kMaxReplyBytes) std::abort();
-  if (method == Method::kFeatures) ReadFeatures(handlers.info(), request, reply, input.back());
+  if (method == Method::kFeatures) ReadFeatures(info, request, reply, input.back());
 }
 
 }  // namespace

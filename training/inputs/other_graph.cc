@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/fail.h"
-#include "encoders/columns.h"
+#include "graph_engine/query/find_node.h"
 
 namespace gannet::internal {
 namespace {

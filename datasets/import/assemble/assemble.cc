@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "base/fail.h"
 #include "datasets/import/assemble/description.h"
@@ -15,6 +14,7 @@
 #include "datasets/import/assemble/splits.h"
 #include "datasets/import/assemble/structural_features.h"
 #include "datasets/import/assemble/table_features.h"
+#include "datasets/import/update/import_record.h"
 #include "graph_engine/build/graph_writer.h"
 
 namespace gannet::internal {
@@ -30,15 +30,6 @@ const char* LabelAdvice(const Conventions& conventions) {
   if (!conventions.numbered_features) return "give --labels, or name a column with --label-column";
   return "say which feature is the label with --label-feature, and which node types are the splits "
          "with --split-types";
-}
-
-std::set<TypeId> TypesIn(const StagedEdges& table, const RowLog& log) {
-  std::set<TypeId> types;
-  TypeId last = -1;
-  for (uint64_t row = table.first_row; row < table.first_row + table.rows; ++row) {
-    if (log.Type(row) != last) types.insert(last = log.Type(row));
-  }
-  return types;
 }
 
 class GraphAssembler {
@@ -61,14 +52,15 @@ class GraphAssembler {
     };
     const auto as_given = [](const StagedItems& /*items*/, FeatureSource input) { return input; };
     std::vector<FeatureSource> node_features =
-        FeaturesOfTables(NodeItems(), Scope::kNode, finish, context_);
-    EdgeValues values(scratch, FeaturesOfTables(EdgeItems(), Scope::kEdge, as_given, context_));
+        FeaturesOfTables(NodeItems(graph_, nodes_), Scope::kNode, finish, context_);
+    EdgeValues values(scratch,
+                      FeaturesOfTables(EdgeItems(graph_), Scope::kEdge, as_given, context_));
 
     const RowLog& log = graph_.edges();
     context_.Progress("sorting " + Counted(log.size(), "edge"));
     const SortedEdges edges = EdgeSort{scratch, log, nodes_.order(), rules_, values}.Run();
     DescribeNodes(graph_, nodes_, edges, scratch, summary_);
-    DescribeEdges(edges.counts, log.size(), rules_, summary_);
+    DescribeEdges(edges.counts, Counted(log.size(), "row"), rules_, summary_);
     if (!graph_.NodesHave(FeatureUse::kInput) && options_.structural_features) {
       context_.Progress("deriving structural features");
       node_features.push_back(
@@ -85,7 +77,8 @@ class GraphAssembler {
                      .node_type_names = nodes_.type_names(),
                      .edge_type_names = edge_types_,
                      .edge_type_ends = EndsAfter(rules_, EdgeTypeEnds()),
-                     .reversed = rules_.reverse};
+                     .reversed = rules_.reverse,
+                     .import_record = EncodeImportRecord(Record())};
     DescribeContent(parts, summary_);
     const FeatureSource* labels = FindSource(parts.node_features, "label");
     parts.splits = SplitsOf(graph_, nodes_, labels, context_);
@@ -102,52 +95,14 @@ class GraphAssembler {
   }
 
  private:
-  std::vector<StagedItems> NodeItems() const {
-    std::vector<StagedItems> all;
-    for (const StagedNodes& table : graph_.node_tables()) {
-      const NodeRows& rows = nodes_.RowsOf(table);
-      const auto [first, end] = nodes_.RanksOf(table.type);
-      all.push_back({.table = table,
-                     .prefix = graph_.PrefixOf(table.type),
-                     .count = end - first,
-                     .item = [first = first](uint64_t i) { return first + i; },
-                     .where =
-                         [&, first = first](uint64_t i) {
-                           const auto rank = static_cast<Rank>(first + i);
-                           return Text(rows.Where(rank), "node ", nodes_.order().Describe(rank),
-                                       ": ");
-                         },
-                     .read =
-                         [&rows](uint64_t rank, int feature, ValueVisitor visit) {
-                           rows.Read(static_cast<Rank>(rank), feature, visit);
-                         }});
-      all.back().repeats = ListsLabelPairs(table);
-      if (graph_.several_types()) all.back().types = {nodes_.TypeNumber(table.type)};
+  ImportRecord Record() const {
+    ImportRecord record{.flags = options_, .drawn_splits = !GivenSplits(graph_, nodes_, options_)};
+    record.flags.build.rules = rules_;
+    for (const std::string& type :
+         graph_.several_types() ? graph_.node_types() : std::set<std::string>{""}) {
+      if (graph_.DefiningTable(type) == nullptr) record.types_without_table.insert(type);
     }
-    return all;
-  }
-
-  std::vector<StagedItems> EdgeItems() const {
-    const RowLog& log = graph_.edges();
-    const bool several =
-        std::ranges::count(graph_.edge_tables(), false, &StagedEdges::values_only) > 1;
-    std::vector<StagedItems> all;
-    for (const StagedEdges& table : graph_.edge_tables()) {
-      const uint64_t first = table.values_only ? 0 : table.first_row;
-      all.push_back({.table = table,
-                     .count = table.rows,
-                     .item = [&log, first](uint64_t i) { return log.handles[first + i]; },
-                     .where = [&log, first](uint64_t i) { return log.Where(first + i); },
-                     .read =
-                         [&log](uint64_t handle, int feature, ValueVisitor visit) {
-                           UnpackFeature(log.Values(handle), feature, visit);
-                         }});
-      if (!several || !table.relation || table.features.empty()) continue;
-      const std::set<TypeId> types = TypesIn(table, log);
-      all.back().prefix = table.relation->name + ":";
-      all.back().types.assign(types.begin(), types.end());
-    }
-    return all;
+    return record;
   }
 
   // Empty unless each edge type has one type of source and one of target.

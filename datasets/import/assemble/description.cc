@@ -66,6 +66,12 @@ uint64_t CountCreated(const StagedGraph& graph, const JoinedNodes& nodes) {
 
 }  // namespace
 
+void DescribeNames(const Corrections& corrections, Summary& summary) {
+  if (corrections.first_name.empty() || corrections.several_types) return;
+  summary.Say("ids",
+              "names, since not all are integers; the first that is not: ", corrections.first_name);
+}
+
 void DescribeNodes(const StagedGraph& graph, const JoinedNodes& nodes, const SortedEdges& edges,
                    Scratch& scratch, Summary& summary) {
   NoteSimilarNames(graph.names(), summary);
@@ -81,6 +87,10 @@ void DescribeNodes(const StagedGraph& graph, const JoinedNodes& nodes, const Sor
     }
     summary.Say("", Join(sizes), "; each is named TYPE:ID");
   }
+  DescribeDroppedRows(graph, nodes, summary);
+}
+
+void DescribeDroppedRows(const StagedGraph& graph, const JoinedNodes& nodes, Summary& summary) {
   for (const StagedNodes& table : graph.node_tables()) {
     const uint64_t dropped = nodes.RowsOf(table).dropped();
     if (dropped > 0)
@@ -88,9 +98,9 @@ void DescribeNodes(const StagedGraph& graph, const JoinedNodes& nodes, const Sor
   }
 }
 
-void DescribeEdges(const EdgeCounts& counts, uint64_t rows, const EdgeRules& rules,
+void DescribeEdges(const EdgeCounts& counts, const std::string& origin, const EdgeRules& rules,
                    Summary& summary) {
-  summary.Say("edges", counts.stored, " directed, from ", Counted(rows, "row"),
+  summary.Say("edges", counts.stored, " directed, from ", origin,
               counts.weighted ? ", weighted" : "", counts.typed ? ", typed" : "",
               counts.created || counts.removed ? ", temporal" : "",
               counts.asymmetry == 0 ? "; symmetric" : "; not symmetric");

@@ -7,10 +7,16 @@
 // The lines of the summary that are about the assembled graph.
 namespace gannet::internal {
 
+// Says why the ids are names, if that took a second reading.
+void DescribeNames(const Corrections& corrections, Summary& summary);
+
 void DescribeNodes(const StagedGraph& graph, const JoinedNodes& nodes, const SortedEdges& edges,
                    Scratch& scratch, Summary& summary);
 
-void DescribeEdges(const EdgeCounts& counts, uint64_t rows, const EdgeRules& rules,
+void DescribeDroppedRows(const StagedGraph& graph, const JoinedNodes& nodes, Summary& summary);
+
+// `origin` is what they were made from, such as "7 rows".
+void DescribeEdges(const EdgeCounts& counts, const std::string& origin, const EdgeRules& rules,
                    Summary& summary);
 
 // The features, the labels and the types.

@@ -45,10 +45,12 @@ bool ListsLabelPairs(const StagedNodes& table) {
          table.features[0].use == FeatureUse::kLabel && table.features[0].text;
 }
 
-JoinedNodes::JoinedNodes(StagedGraph& graph, const EdgeRules& rules, int shards, Scratch& scratch)
+JoinedNodes::JoinedNodes(StagedGraph& graph, const EdgeRules& rules, int shards, Scratch& scratch,
+                         const KeyLists& keys)
     : several_types_(graph.several_types()),
       implied_keys_(scratch),
-      order_(scratch, NodeKeys(graph, rules, implied_keys_), graph.names(), shards) {
+      order_(scratch, keys.empty() ? NodeKeys(graph, rules, implied_keys_) : keys, graph.names(),
+             shards) {
   Require(size() > 0, "the input has no nodes and no edges");
   const std::deque<StagedNodes>& tables = graph.node_tables();
   for (size_t i = 0; i < tables.size(); ++i) {
@@ -57,7 +59,7 @@ JoinedNodes::JoinedNodes(StagedGraph& graph, const EdgeRules& rules, int shards,
                        RowRules{.drop_unknown = rules.missing_nodes == MissingNodes::kDrop,
                                 .repeats = ListsLabelPairs(tables[i])});
     rows_of_[&tables[i]] = &rows_.back();
-    if (log.types.used()) {
+    if (log.types.used() || tables[i].gives_types) {
       Require(typed_ == i || !tables[typed_].log.types.used(), "both ", tables[typed_].name,
               " and ", tables[i].name, " give nodes types; keep those in one table");
       typed_ = i;

@@ -16,7 +16,9 @@ bool ListsLabelPairs(const StagedNodes& table);
 // The nodes of all the staged tables, numbered, each with its type and its row in each table.
 class JoinedNodes {
  public:
-  JoinedNodes(StagedGraph& graph, const EdgeRules& rules, int shards, Scratch& scratch);
+  // `keys` say which nodes there are. Without them, the tables and the rules do.
+  JoinedNodes(StagedGraph& graph, const EdgeRules& rules, int shards, Scratch& scratch,
+              const KeyLists& keys = {});
 
   const NodeOrder& order() const { return order_; }
   uint64_t size() const { return order_.size(); }

@@ -99,8 +99,15 @@ class GivenLabels {
 
 using ClassNumbers = absl::flat_hash_map<std::string, int32_t>;
 
-LabelReading ReadWordLabels(const GivenLabels& given, const ImportOptions& options) {
+LabelReading ReadWordLabels(const GivenLabels& given, const ImportOptions& options,
+                            const FeatureInfo* stored) {
+  constexpr uint64_t kMoreThanAnyWord = uint64_t{1} << 40;  // So that its spelling stays.
   absl::flat_hash_map<std::string, uint64_t> counts;
+  LabelKind kind = options.label_kind;
+  if (stored != nullptr) {
+    kind = stored->classes.empty() ? LabelKind::kNumber : LabelKind::kClass;
+    for (const std::string& name : stored->classes) counts[name] = kMoreThanAnyWord;
+  }
   given.ForEachItem([&](uint64_t item) {
     given.ReadWords(item, [&](const std::string& word) {
       if (counts.size() > kMaxClasses) return;
@@ -110,7 +117,7 @@ LabelReading ReadWordLabels(const GivenLabels& given, const ImportOptions& optio
   const bool classes = given.separated() || !given.feature().classes.empty();
   LabelReading reading =
       ReadLabels({counts.begin(), counts.end()},
-                 {.kind = classes ? LabelKind::kClass : options.label_kind,
+                 {.kind = classes ? LabelKind::kClass : kind,
                   .missing = options.missing_labels,
                   .spellings = options.spellings,
                   .decimal = given.feature().decimal,
@@ -274,7 +281,7 @@ bool HoldsDisplayNames(const StagedItems& items, const StagedFeature& label) {
 }
 
 std::optional<FeatureSource> LabelsOf(std::span<const StagedItems* const> tables,
-                                      const ImportContext& context) {
+                                      const ImportContext& context, const FeatureInfo* stored) {
   int64_t width = 0;
   for (const StagedItems* items : tables) {
     const int64_t own = LabelWidth(items->table);
@@ -288,7 +295,7 @@ std::optional<FeatureSource> LabelsOf(std::span<const StagedItems* const> tables
   const GivenLabels given(tables, context.options.label_separator);
   if (width > 1) return FlagLabels(given, width);
 
-  const LabelReading reading = ReadWordLabels(given, context.options);
+  const LabelReading reading = ReadWordLabels(given, context.options, stored);
   if (reading.numbers) return NumberLabels(given, reading);
   if (!reading.assumed_missing.empty() && given.feature().classes.empty()) {
     std::vector<std::string> quoted;

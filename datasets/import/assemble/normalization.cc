@@ -41,6 +41,18 @@ FeatureSource Densified(const FeatureSource& source) {
       }};
 }
 
+// By the offsets and factors in its info. A dense feature's values must be whole rows.
+FeatureSource ScaledByColumn(const FeatureSource& source) {
+  return Changed(source,
+                 [offsets = source.info.column_offsets, factors = source.info.column_factors](
+                     std::span<double> row, std::span<const int64_t> indices) {
+                   for (int64_t i = 0; i < std::ssize(row); ++i) {
+                     const int64_t column = indices.empty() ? i : indices[i];
+                     row[i] = (row[i] - offsets[column]) * factors[column];
+                   }
+                 });
+}
+
 // Sparse columns are not centred, which would fill them.
 FeatureSource Standardized(FeatureSource source, uint64_t nodes) {
   const int64_t width = source.info.width;
@@ -83,17 +95,10 @@ FeatureSource Standardized(FeatureSource source, uint64_t nodes) {
       (spread > 1e-12 * mean.abs() + 1e-30).select(spread.inverse(), 1).cast<float>();
   const Eigen::ArrayXf offsets = (mean * (dense ? 1 : 0) + 0.0).cast<float>();
   Require(offsets.allFinite(), "the features are too large to scale");
-  source =
-      Changed(source, [factors, offsets](std::span<double> row, std::span<const int64_t> indices) {
-        for (int64_t i = 0; i < std::ssize(row); ++i) {
-          const int64_t column = indices.empty() ? i : indices[i];
-          row[i] = (row[i] - offsets[column]) * factors[column];
-        }
-      });
   source.info.scaling = "column";
   source.info.column_offsets.assign(offsets.begin(), offsets.end());
   source.info.column_factors.assign(factors.begin(), factors.end());
-  return source;
+  return ScaledByColumn(source);
 }
 
 }  // namespace
@@ -105,6 +110,13 @@ FeatureSource Normalized(FeatureSource source, Normalize how, uint64_t nodes) {
   source.info.scaling = kRowSumScaling;
   return Changed(source,
                  [](std::span<double> row, std::span<const int64_t>) { DivideByAbsoluteSum(row); });
+}
+
+FeatureSource ScaledAsStored(const FeatureSource& source) {
+  const FeatureInfo& info = source.info;
+  if (info.scaling == kRowSumScaling) return Normalized(source, Normalize::kRow, 0);
+  if (info.scaling != "column") return source;
+  return ScaledByColumn(info.kind == FeatureKind::kDense ? Densified(source) : source);
 }
 
 }  // namespace gannet::internal

@@ -10,4 +10,7 @@ namespace gannet::internal {
 // The node feature as --normalize asks for it.
 FeatureSource Normalized(FeatureSource source, Normalize how, uint64_t nodes);
 
+// Values as the user gave them, under the scaling that their info describes.
+FeatureSource ScaledAsStored(const FeatureSource& source);
+
 }  // namespace gannet::internal

@@ -13,9 +13,6 @@
 namespace gannet::internal {
 namespace {
 
-// Gives each node, in the order of ranks, a bit for each of kSplitNames.
-using SplitBits = std::function<int(Rank)>;
-
 // -1 if there is no such type. Without `names`, types go by their numbers.
 int64_t TypeNumber(const std::string& type, const std::vector<std::string>& names) {
   if (names.empty()) return ParseInteger(type).value_or(-1);
@@ -123,23 +120,31 @@ SplitBits Stratified(const FeatureSource& labels, uint64_t nodes, const ImportOp
 
 }  // namespace
 
+SplitBits GivenSplits(const StagedGraph& graph, const JoinedNodes& nodes,
+                      const ImportOptions& options) {
+  if (!options.split_types.empty()) return ByType(nodes, options.split_types);
+  if (std::ranges::any_of(graph.node_tables(), GivesSplits)) return AsGiven(nodes, graph);
+  return nullptr;
+}
+
 std::map<std::string, Spool> SplitsOf(const StagedGraph& graph, const JoinedNodes& nodes,
                                       const FeatureSource* labels, const ImportContext& context) {
   const ImportOptions& options = context.options;
-  SplitBits bits_of;
-  std::string origin = "as given";
-  if (!options.split_types.empty()) {
-    bits_of = ByType(nodes, options.split_types);
-    origin = "by node type";
-  } else if (std::ranges::any_of(graph.node_tables(), GivesSplits)) {
-    bits_of = AsGiven(nodes, graph);
-  } else if (labels != nullptr) {
-    bits_of = Stratified(*labels, nodes.size(), options);
-    origin = Text(labels->info.classes.empty() ? "drawn" : "drawn within each class",
-                  ", with --seed ", options.seed);
-  } else {
-    return {};
+  if (const SplitBits given = GivenSplits(graph, nodes, options)) {
+    const char* origin = options.split_types.empty() ? "as given" : "by node type";
+    return ListSplits(given, origin, nodes, labels != nullptr, context);
   }
+  if (labels == nullptr) return {};
+  const std::string origin =
+      Text(labels->info.classes.empty() ? "drawn" : "drawn within each class", ", with --seed ",
+           options.seed);
+  return ListSplits(Stratified(*labels, nodes.size(), options), origin, nodes, /*labelled=*/true,
+                    context);
+}
+
+std::map<std::string, Spool> ListSplits(const SplitBits& bits_of, const std::string& origin,
+                                        const JoinedNodes& nodes, bool labelled,
+                                        const ImportContext& context) {
   std::map<std::string, Spool> splits;
   std::vector<Spool*> lists;
   lists.reserve(kSplitNames.size());
@@ -159,7 +164,7 @@ std::map<std::string, Spool> SplitsOf(const StagedGraph& graph, const JoinedNode
     sizes.push_back(Text(kSplitNames[split], " ", lists[split]->View<Rank>().size()));
   }
   context.summary.Say("splits", Join(sizes), " (", origin, ")");
-  context.summary.trainable = labels != nullptr && lists[0]->size() > 0;
+  context.summary.trainable = labelled && lists[0]->size() > 0;
   if (shared > 0) {
     context.summary.Note(
         Counted(shared, "node is", "nodes are"),

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,16 @@ struct StagedItems {
 
   std::function<void(uint64_t item, int feature, ValueVisitor visit)> read;
 };
+
+class JoinedNodes;
+class StagedGraph;
+
+// One for each table, in their order. They borrow the arguments.
+std::vector<StagedItems> NodeItems(const StagedGraph& graph, const JoinedNodes& nodes);
+std::vector<StagedItems> EdgeItems(const StagedGraph& graph);
+
+// Of the table's edges, once the types are numbered.
+std::set<TypeId> TypesIn(const StagedEdges& table, const RowLog& log);
 
 inline std::string_view TextIn(const FeatureValue& value) {
   return {reinterpret_cast<const char*>(value.bytes.data()), value.bytes.size()};

@@ -10,7 +10,6 @@
 #include "base/parallel.h"
 #include "base/prefetch.h"
 #include "base/random.h"
-#include "graph_engine/schema.h"
 
 namespace gannet::internal {
 namespace {
@@ -26,13 +25,6 @@ constexpr uint64_t kMostSummed = uint64_t{1} << 23;  // So that sums fit 32 bits
 
 // One cache line.
 using Sketch = std::array<int8_t, kWidth>;
-
-// Node 7 keeps its signs when a later import has names, and so calls it "7".
-uint64_t IdentityOf(const NodeOrder& nodes, Rank rank) {
-  if (!nodes.named()) return nodes.partitioner().Id(nodes.Code(rank));
-  const std::string_view name = nodes.Name(rank);
-  return IdSpeltBy(name).value_or(NameTable::Hash(name));
-}
 
 Sketch FirstSketch(uint64_t identity, uint64_t degree) {
   const uint64_t signs = Stream(identity).Bits(0);
@@ -96,7 +88,7 @@ FeatureSource StructuralFeatures(Scratch& scratch, const NodeOrder& nodes, const
   };
   auto sketches = std::make_shared<Table<Sketch>>(scratch, nodes.size());
   for_each([&](Rank rank, EdgeSpan row) {
-    (*sketches)[rank] = FirstSketch(IdentityOf(nodes, rank), row.size());
+    (*sketches)[rank] = FirstSketch(nodes.Identity(rank), row.size());
   });
   uint64_t end = 0;
   for (const EdgeSpan row : edges.rows) end = std::max(end, row.end);

@@ -44,21 +44,6 @@ FeatureSource NodeTimes(const Tables& tables) {
       {.name = "time", .dtype = DType::kInt64, .columns = {{"time", 1, ColumnKind::kTime}}});
 }
 
-FeatureSource EdgeSplits(const Tables& tables) {
-  FeatureSource source = Merged(tables, FeatureUse::kSplit,
-                                {.name = "split",
-                                 .dtype = DType::kInt8,
-                                 .classes = {kSplitNames.begin(), kSplitNames.end()}});
-  source.read = [read_bits = source.read](uint64_t item, ValueVisitor visit) {
-    read_bits(item, [&](const FeatureValue& bits) {
-      const std::array split{
-          static_cast<int8_t>(std::countr_zero(static_cast<uint8_t>(bits.bytes[0])))};
-      visit(FeatureValue::Numbers(0, split));
-    });
-  };
-  return source;
-}
-
 class FeatureGatherer {
  public:
   FeatureGatherer(const std::vector<StagedItems>& tables, Scope scope, const ImportContext& context)
@@ -194,6 +179,21 @@ class FeatureGatherer {
 };
 
 }  // namespace
+
+FeatureSource EdgeSplits(const std::vector<const StagedItems*>& tables) {
+  FeatureSource source = Merged(tables, FeatureUse::kSplit,
+                                {.name = "split",
+                                 .dtype = DType::kInt8,
+                                 .classes = {kSplitNames.begin(), kSplitNames.end()}});
+  source.read = [read_bits = source.read](uint64_t item, ValueVisitor visit) {
+    read_bits(item, [&](const FeatureValue& bits) {
+      const std::array split{
+          static_cast<int8_t>(std::countr_zero(static_cast<uint8_t>(bits.bytes[0])))};
+      visit(FeatureValue::Numbers(0, split));
+    });
+  };
+  return source;
+}
 
 std::vector<FeatureSource> FeaturesOfTables(const std::vector<StagedItems>& tables, Scope scope,
                                             const InputFinisher& finish,

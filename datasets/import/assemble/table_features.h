@@ -19,6 +19,9 @@ std::vector<FeatureSource> FeaturesOfTables(const std::vector<StagedItems>& tabl
                                             const InputFinisher& finish,
                                             const ImportContext& context);
 
+// The edge feature "split", of tables that all have a split.
+FeatureSource EdgeSplits(const std::vector<const StagedItems*>& tables);
+
 // Null if there is none.
 const FeatureSource* FindSource(const std::vector<FeatureSource>& sources, std::string_view name);
 

@@ -64,22 +64,30 @@ std::vector<std::filesystem::path> InPartOrder(std::vector<std::filesystem::path
 
 }  // namespace
 
+GivenTables ListTables(TableKind kind, const std::vector<std::filesystem::path>& paths,
+                       const ImportOptions& options, Unpacker& unpacker) {
+  GivenTables tables;
+  for (std::string path : InPartOrder(paths)) {
+    const GivenTable given = TakeTypes(kind, path);
+    auto table = std::ranges::find_if(tables, [&](const GivenTable& other) {
+      return other.node_type == given.node_type && other.relation == given.relation;
+    });
+    if (table == tables.end()) table = tables.insert(table, given);
+    for (InputFile& file : DataFiles(ExpandArchives(unpacker.List(path), unpacker))) {
+      file.encoding = options.text[static_cast<int>(kind)].encoding;
+      table->files.push_back(std::move(file));
+    }
+    Require(!table->files.empty(), Quoted(path), " has no data");
+  }
+  return tables;
+}
+
 GivenTables ListGivenTables(const ImportOptions& options, Unpacker& unpacker) {
   GivenTables tables;
   for (size_t kind = 0; kind < options.tables.size(); ++kind) {
-    for (std::string path : InPartOrder(options.tables[kind])) {
-      const GivenTable given = TakeTypes(static_cast<TableKind>(kind), path);
-      auto table = std::ranges::find_if(tables, [&](const GivenTable& other) {
-        return other.kind == given.kind && other.node_type == given.node_type &&
-               other.relation == given.relation;
-      });
-      if (table == tables.end()) table = tables.insert(table, given);
-      for (InputFile& file : DataFiles(ExpandArchives(unpacker.List(path), unpacker))) {
-        file.encoding = options.text[kind].encoding;
-        table->files.push_back(std::move(file));
-      }
-      Require(!table->files.empty(), Quoted(path), " has no data");
-    }
+    std::ranges::move(
+        ListTables(static_cast<TableKind>(kind), options.tables[kind], options, unpacker),
+        std::back_inserter(tables));
   }
   return tables;
 }

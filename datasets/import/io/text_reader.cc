@@ -13,7 +13,7 @@
 namespace gannet::internal {
 namespace {
 
-constexpr size_t kBlockBytes = size_t{512} << 10;
+constexpr size_t kBytesOfARead = size_t{512} << 10;
 
 void RefuseKnownBinaries(const std::string& name, std::string_view start) {
   constexpr std::array<std::pair<std::string_view, const char*>, 5> kKnown{
@@ -74,7 +74,7 @@ void TextReader::SkipLines(int64_t lines) {
       --lines;
     } else {
       carried_.clear();
-      ReadMore(carried_, kBlockBytes);
+      ReadMore(carried_, kBytesOfARead);
     }
   }
   carried_.erase(0, skipped);
@@ -84,7 +84,7 @@ bool TextReader::Next(std::string& block) {
   block.assign(carried_);
   carried_.clear();
   while (true) {
-    ReadMore(block, std::clamp(block.size(), kBlockBytes, kMaxLineBytes / 8));
+    ReadMore(block, std::clamp(block.size(), kBytesOfARead, kMaxLineBytes / 8));
     if (ended_) {
       if (!block.empty() && !block.ends_with('\n')) block += '\n';
       return !block.empty();

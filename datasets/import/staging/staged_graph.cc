@@ -182,8 +182,7 @@ void StagedGraph::KeyByPosition(const StagedNodes& table, std::span<int64_t> key
       // Rows beyond the nodes are counted, and refused at the end.
       key = row < defining->log.size() ? defining->log.keys()[row] : 0;
     } else if (named_) {
-      const std::string name = prefix + std::to_string(row + options_.first_id);
-      key = names_.Intern(name, NameTable::Hash(name));
+      key = KeyOf(prefix + std::to_string(row + options_.first_id));
     } else {
       key = static_cast<int64_t>(row) + options_.first_id;
     }

@@ -43,6 +43,9 @@ class StagedGraph {
   // types.
   std::string PrefixOf(const std::string& type) const;
 
+  // The key of a node that comes from no table. The graph must be named.
+  int64_t KeyOf(std::string_view name) { return names_.Intern(name, NameTable::Hash(name)); }
+
   // A table stays where it is for as long as the graph does. End a node table before adding
   // another.
   StagedNodes& AddNodeTable(std::string name, NodeListing listing, std::string type = "");

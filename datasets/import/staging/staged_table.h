@@ -48,6 +48,10 @@ struct StagedTable {
   int first_number = 0;  // Of its features.
   std::vector<StagedFeature> features;
   std::vector<ValueStats> stats;  // By number.
+  // Whether it says these of its rows. The rows cannot tell, since they may all have the default.
+  bool gives_types = false;
+  bool gives_weights = false;
+  bool gives_times = false;
 };
 
 // Which nodes a table has rows for.

@@ -7,6 +7,7 @@
 #include "datasets/import/staging/column_survey.h"
 #include "datasets/import/staging/parallel_reader.h"
 #include "datasets/import/staging/row_converter.h"
+#include "datasets/import/staging/stored_columns.h"
 #include "datasets/import/staging/table_types.h"
 
 namespace gannet::internal {
@@ -43,7 +44,7 @@ void TableLoader::Load(TableSource& source, const TableRequest& request) {
   const BoundRoles roles = Bind(source, request);
   EndTypes ends;
   if (request.kind == TableKind::kEdges) {
-    ends = TypesOfEnds(schema, request, roles, graph_);
+    ends = TypesOfEnds(schema, request, roles, graph_, /*update=*/context_.base != nullptr);
     if (ends.relation) AddNodeType(ends.relation->source);
     if (ends.relation) AddNodeType(ends.relation->target);
     LoadImpliedNodes(source, ends.relation);
@@ -54,6 +55,9 @@ void TableLoader::Load(TableSource& source, const TableRequest& request) {
 
   Destination to;
   StagedTable& table = AddTable(schema, request, roles, to);
+  table.gives_types = roles.Has(Role::kType) || roles.Has(Role::kNodeType) || request.relation;
+  table.gives_weights = roles.Has(Role::kWeight) || roles.Has(Role::kNodeWeight);
+  table.gives_times = roles.Has(Role::kTime);
   ConversionPlan plan = PlanConversion(schema, roles.columns, request, context_.options, table);
   plan.source_prefix = graph_.PrefixOf(ends.relation ? ends.relation->source : request.node_type);
   plan.undirected = schema.undirected;
@@ -150,16 +154,16 @@ void TableLoader::Convert(TableSource& source, const BoundRoles& roles, const Ta
   if (IsTextInDoubt(surprises)) survey();
 }
 
-void TableLoader::CheckChoices() const {
+void TableLoader::CheckChoices(const ImportOptions& flags) const {
   const auto check = [&](const std::string& text) {
     Require(matched_choices_.contains(text), text, " matches no column of the tables");
   };
-  for (const auto& [role, choices] : context_.options.columns) {
+  for (const auto& [role, choices] : flags.columns) {
     for (const std::string& choice : choices) {
       if (choice != "none") check(ChoiceText(role, choice));
     }
   }
-  for (const auto& [column, kind] : context_.options.column_kinds) check(KindChoiceText(column));
+  for (const auto& [column, kind] : flags.column_kinds) check(KindChoiceText(column));
 }
 
 EarlierTables TableLoader::Earlier(const TableRequest& request) const {
@@ -177,6 +181,8 @@ EarlierTables TableLoader::Earlier(const TableRequest& request) const {
       return graph_.names().Contains(std::string(prefix).append(name));
     };
   }
+  if (context_.base != nullptr)
+    AddStoredGraph(*context_.base, request, graph_.PrefixOf(type), earlier);
   return earlier;
 }
 

@@ -26,7 +26,7 @@ class TableLoader {
   void Load(TableSource& source, const TableRequest& request);
 
   // Throws if a flag names a column that none of the tables had.
-  void CheckChoices() const;
+  void CheckChoices(const ImportOptions& flags) const;
 
   const ImportContext& context() const { return context_; }
   StagedGraph& graph() const { return graph_; }

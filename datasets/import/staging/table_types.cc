@@ -22,7 +22,7 @@ bool HasUntypedNodeTable(const StagedGraph& graph) {
 }  // namespace
 
 EndTypes TypesOfEnds(const Schema& schema, const TableRequest& request, const BoundRoles& roles,
-                     const StagedGraph& graph) {
+                     const StagedGraph& graph, bool update) {
   if (request.relation) return {request.relation};
   if (schema.relation) {
     Require(!HasUntypedNodeTable(graph), schema.name, " joins two types of node; pass ",
@@ -36,7 +36,7 @@ EndTypes TypesOfEnds(const Schema& schema, const TableRequest& request, const Bo
     return {named};
 
   // Names such as u7 and i7 are apart anyway. Only numbers collide unseen.
-  const bool numbers = source.type.all_integers && target.type.all_integers;
+  const bool numbers = source.type.all_integers && target.type.all_integers && !update;
   const EndKinds kinds = numbers ? KindsOfEnds(source.name, target.name) : EndKinds::kOne;
   const Relation by_header{StemOf(source.name), "", StemOf(target.name)};
   const bool alone = graph.edge_tables().empty() && graph.node_tables().empty();

@@ -15,8 +15,9 @@ struct EndTypes {
 
 // The first of these to speak decides: the request, the file, and the names of the columns of ids.
 // Throws if the graph needs the types and nothing gives them, or if its node tables have none.
+// In an update, the old graph has settled whether there are several types.
 EndTypes TypesOfEnds(const Schema& schema, const TableRequest& request, const BoundRoles& roles,
-                     const StagedGraph& graph);
+                     const StagedGraph& graph, bool update);
 
 // The flags that import `file` as edges between two types of node.
 std::string TypedFlags(const Relation& relation, const std::string& file, bool with_node_tables);

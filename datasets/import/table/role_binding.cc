@@ -55,6 +55,7 @@ class RoleBinder {
       if (IsRoleIn(role, request_.kind)) BindChosen(role, choices);
     }
     ChooseKinds();
+    BindStored();
     BindDeclared();
     BindNamed(kUsualName);
     if (request_.relation) BindEndsByType(schema_, *request_.relation, roles_);
@@ -147,6 +148,16 @@ class RoleBinder {
         roles_[column] = Role::kKept;
         bound_.columns[column].chosen = true;
       }
+    }
+  }
+
+  // The few rows of an update could suggest another use than all the rows did.
+  void BindStored() {
+    for (const size_t column : Unbound()) {
+      const auto stored = earlier_.stored_columns.find(NameOf(column));
+      if (stored == earlier_.stored_columns.end()) continue;
+      const Role role = stored->second.role;
+      if (!IsLabelRole(role) || !Has(role)) roles_[column] = role;
     }
   }
 
@@ -299,6 +310,14 @@ class RoleBinder {
     binding.role = roles_[column].value_or(Role::kKept);
     if (binding.role != feature && binding.role != Role::kKept) return;
 
+    const auto stored = earlier_.stored_columns.find(NameOf(column));
+    if (stored != earlier_.stored_columns.end() && !IsLabelRole(stored->second.role)) {
+      const bool parsed_as_set = TypeOf(column).kind == ValueKind::kSet || binding.kind;
+      binding = stored->second;
+      // Cells such as a|b were stored as they are written.
+      if (binding.kind == ColumnKind::kSet && !parsed_as_set) binding.kind = ColumnKind::kCategory;
+      return;
+    }
     // After --time-column none, the column is not read as times at all.
     const bool no_times = meanings_[column].role == Role::kTime && NameOf(column).size() > 2 &&
                           declined_.contains(Role::kTime) && !Has(Role::kTime) && !binding.chosen;

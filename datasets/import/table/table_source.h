@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -99,6 +100,8 @@ struct EarlierTables {
   bool named = false;        // Ids are being read as names.
   // Null unless they list the nodes by name.
   std::function<bool(std::string_view)> is_node;
+  // In an update: the use that the old graph has for each column, by its name.
+  std::map<std::string, Binding> stored_columns;
 };
 
 struct TableFormat {

@@ -124,7 +124,7 @@ class HeaderFinder {
       return std::ranges::any_of(
           cell, [](char c) { return absl::ascii_isdigit(c) || c == '@' || c == '/'; });
     };
-    if (request_.is_node && split_.width > 1) {
+    if (request_.is_node && (split_.width > 1 || ids == 1)) {
       if (request_.is_node(row[0]) || (ids == 2 && request_.is_node(row[1]))) return false;
       if (request_.is_node(rest[0][0])) return true;
     }
