@@ -47,6 +47,8 @@ class ColumnEncoder {
   virtual int64_t width() const = 0;
   virtual bool IsWide() const = 0;
   virtual std::string Describe() const = 0;
+  // For each input, the user's column that it comes from.
+  virtual std::vector<std::string> InputNames() const = 0;
   virtual void Encode(const Items& items, const Cells& cells) const = 0;
   virtual void Save(std::vector<double>& stored) const = 0;
 };

@@ -17,6 +17,20 @@ std::string ColumnName(const FeatureInfo& feature, const ColumnInfo& column) {
   return colon == std::string::npos ? column.name : feature.name.substr(0, colon + 1) + column.name;
 }
 
+std::vector<std::string> NamesOfNumbers(const FeatureInfo& feature) {
+  constexpr int64_t kMostNamed = 1 << 20;
+  if (feature.scaling == "structural") return {"position in the graph"};
+  if (feature.width > kMostNamed || (feature.width == 1 && feature.columns.empty()))
+    return {feature.name};
+  std::vector<std::string> names;
+  for (const ColumnInfo& column : feature.columns) {
+    names.insert(names.end(), column.width, ColumnName(feature, column));
+  }
+  while (std::ssize(names) < feature.width)
+    names.push_back(Text(feature.name, "[", names.size(), "]"));
+  return names;
+}
+
 bool IsCalled(const FeatureInfo& feature, const ColumnInfo& column, const std::string& name) {
   return name == column.name || name == ColumnName(feature, column);
 }

@@ -39,8 +39,9 @@ EncodedGraph EncodedGraph::Fit(const Graph& graph, const EncoderOptions& options
 }
 
 EncodedGraph::EncodedGraph(const Graph& graph, const FittedEncoders& encoders,
-                           std::span<const Link> hidden)
-    : EncodedGraph(std::make_shared<GraphEncoding>(GraphEncoding::Load(graph, encoders, hidden))) {
+                           std::span<const Link> hidden, const std::filesystem::path& cache)
+    : EncodedGraph(
+          std::make_shared<GraphEncoding>(GraphEncoding::Load(graph, encoders, hidden, cache))) {
   // Encoding no rows finds every column.
   const internal::GraphReader& reader = encoding_->reader;
   RowWriter nowhere(0, 0, /*sparse=*/true);
@@ -74,6 +75,14 @@ std::vector<std::string> EncodedGraph::DescribeEdges() const {
   if (plan.reverses)
     phrases.emplace_back(plan.directed ? "both directions" : "both directions, alike");
   return phrases;
+}
+
+InputNames EncodedGraph::input_names() const {
+  InputNames names{encoding_->nodes.InputNames(), encoding_->edges.InputNames(),
+                   encoding_->links.InputNames()};
+  const bool relations = encoding_->reader.plan().relations.size() > 1;
+  names.edges.resize(shape().edge_width, relations ? "relation" : "direction");
+  return names;
 }
 
 Batch EncodedGraph::SampleEdges(std::span<const NodeId> seeds, const std::vector<int64_t>& fanouts,

@@ -184,7 +184,8 @@ FittedEncoders GraphEncoding::Save() const {
 }
 
 GraphEncoding GraphEncoding::Load(const Graph& graph, const FittedEncoders& fitted,
-                                  std::span<const Link> hidden) {
+                                  std::span<const Link> hidden,
+                                  const std::filesystem::path& cache) {
   const auto understand = [](const auto& read) {
     try {
       return read();
@@ -193,8 +194,8 @@ GraphEncoding GraphEncoding::Load(const Graph& graph, const FittedEncoders& fitt
     }
   };
   const Json json = understand([&] { return ParseJson(fitted.description); });
-  GraphEncoding encoding(
-      GraphReader(graph, understand([&] { return json.at("edge_plan").get<EdgePlan>(); }), hidden));
+  GraphEncoding encoding(GraphReader(
+      graph, understand([&] { return json.at("edge_plan").get<EdgePlan>(); }), hidden, cache));
   understand([&] {
     encoding.nodes = TableEncoder::Load(json.at("nodes"), "nodes_", fitted);
     encoding.edges = TableEncoder::Load(json.at("edges"), "edges_", fitted);

@@ -13,7 +13,7 @@ class GraphEncoding {
  public:
   static GraphEncoding Fit(const Graph& graph, const EncoderOptions& options);
   static GraphEncoding Load(const Graph& graph, const FittedEncoders& fitted,
-                            std::span<const Link> hidden);
+                            std::span<const Link> hidden, const std::filesystem::path& cache);
   FittedEncoders Save() const;
 
   bool sparse() const { return shape.values_a_node < static_cast<double>(shape.node_width); }

@@ -42,12 +42,15 @@ int64_t EdgePlan::kinds() const {
   return std::min(std::ssize(relations), kMostRelations) * (directed ? 2 : 1);
 }
 
-GraphReader::GraphReader(Graph graph, EdgePlan plan, std::span<const Link> hidden)
+GraphReader::GraphReader(Graph graph, EdgePlan plan, std::span<const Link> hidden,
+                         const std::filesystem::path& cache)
     : graph_(std::move(graph)),
       plan_(std::move(plan)),
-      edges_(RequireFit(graph_, plan_), {.reverses = plan_.reverses,
-                                         .node_times = plan_.timed && HasNodeTimes(graph_.info()),
-                                         .hidden = hidden}) {
+      edges_(RequireFit(graph_, plan_),
+             {.reverses = plan_.reverses,
+              .node_times = plan_.timed && HasNodeTimes(graph_.info()),
+              .hidden = hidden},
+             cache) {
   MatchRelations();
   if (plan_.ages || plan_.timed) latest_ = LatestTime();
 }

@@ -30,7 +30,8 @@ struct EdgePlan {
 class GraphReader {
  public:
   // Throws kFailedPrecondition if the graph has edges that the plan does not foresee.
-  GraphReader(Graph graph, EdgePlan plan, std::span<const Link> hidden);
+  GraphReader(Graph graph, EdgePlan plan, std::span<const Link> hidden,
+              const std::filesystem::path& cache = {});
 
   const Graph& graph() const { return graph_; }
   const Graph& edges() const { return edges_.graph(); }

@@ -22,7 +22,8 @@ struct EdgeRewriting {
 // lists only the edges that leave a node, so reverses cannot be asked of it.
 class ModelEdges {
  public:
-  ModelEdges(const Graph& graph, EdgeRewriting rewriting);
+  // `cache` is as in EncodedGraph.
+  ModelEdges(const Graph& graph, EdgeRewriting rewriting, const std::filesystem::path& cache);
 
   // It has the same ids, and no features of the nodes.
   const Graph& graph() const { return edges_; }

@@ -8,6 +8,7 @@
 #include "base/quoted.h"
 #include "datasets/row_scaling.h"
 #include "encoders/column_encoder.h"
+#include "encoders/columns.h"
 #include "encoders/rescaler.h"
 
 namespace gannet::internal {
@@ -87,6 +88,19 @@ class NumberColumns : public ColumnEncoder {
     }
     return Text(name, " (", feature.width, feature.scaling == "structural" ? " structural" : "",
                 feature.width == 1 ? " number)" : " numbers)");
+  }
+
+  std::vector<std::string> InputNames() const override {
+    std::vector<std::string> columns = NamesOfNumbers(plan_.feature);
+    if (plan_.encoding == Encoding::kMeasure && columns[0].starts_with(kDegreeMeasure)) {
+      columns[0] = "number of edges";
+    }
+    columns.resize(numbers_.size(), std::string(columns[0]));
+    std::vector<std::string> names;
+    for (size_t i = 0; i < numbers_.size(); ++i)
+      names.insert(names.end(), numbers_[i].width(), columns[i]);
+    names.resize(width(), columns[0]);
+    return names;
   }
 
   void Encode(const Items& items, const Cells& cells) const override {

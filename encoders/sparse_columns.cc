@@ -7,6 +7,7 @@
 #include "base/quoted.h"
 #include "base/random.h"
 #include "encoders/column_encoder.h"
+#include "encoders/columns.h"
 #include "encoders/rescaler.h"
 #include "encoders/vocabulary.h"
 
@@ -53,6 +54,16 @@ class SparseColumns : public ColumnEncoder {
   bool IsWide() const override { return width() > kMostNarrow; }
   std::string Describe() const override {
     return Text(Printable(feature_.name), " (", width(), " sparse numbers)");
+  }
+
+  std::vector<std::string> InputNames() const override {
+    const std::vector<std::string> columns = NamesOfNumbers(feature_);
+    std::vector<std::string> names(width(), columns[0]);
+    for (size_t column = 0; column < columns.size(); ++column) {
+      if (const auto input = columns_.Find(TokenOfHash(Mix(column))))
+        names[*input] = columns[column];
+    }
+    return names;
   }
 
   void Encode(const Items& items, const Cells& cells) const override {

@@ -104,6 +104,13 @@ std::vector<std::string> TableEncoder::Describe() const {
   return phrases;
 }
 
+std::vector<std::string> TableEncoder::InputNames() const {
+  std::vector<std::string> names;
+  for (const Part& part : parts_)
+    std::ranges::move(part.encoder->InputNames(), std::back_inserter(names));
+  return names;
+}
+
 void TableEncoder::Encode(const Items& items, RowWriter& writer, bool structural) const {
   int64_t first = 0;
   for (const auto& [plan, encoder] : parts_) {

@@ -25,6 +25,7 @@ class TableEncoder {
   int64_t narrow_width() const;
   std::vector<ColumnPlan> plans() const;
   std::vector<std::string> Describe() const;
+  std::vector<std::string> InputNames() const;
 
   // Also for no rows, it throws if the items' graph lacks a column. Structural features follow
   // from the edges, so they can be left at 0.

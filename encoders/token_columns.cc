@@ -74,6 +74,12 @@ class TokenColumn : public ColumnEncoder {
                 " categories)");
   }
 
+  std::vector<std::string> InputNames() const override {
+    const std::string name =
+        plan_.encoding == Encoding::kEmbedding ? kIdentityColumn : plan_.feature.name;
+    return {static_cast<size_t>(width()), name};
+  }
+
   void Encode(const Items& items, const Cells& cells) const override {
     const int64_t rest = vocabulary_.size();
     const TokenRows rows = ReadTokens(plan_, items);

@@ -113,7 +113,11 @@ at::Tensor MeanEdgeFeatures(const TensorBlock& block, int64_t width) {
   const Adjacency& adjacency = block.adjacency;
   const at::Tensor features = internal::EdgeOperand(
       "the block's edge_features", block.edge_features, adjacency, {{"width", width}});
-  const at::Tensor sums = internal::Dispatch().sum_edges(internal::Rows(adjacency), features);
+  // The kernel has no gradient, which only an explanation asks for.
+  const at::Tensor sums = features.requires_grad()
+                              ? features.new_zeros({adjacency.num_rows(), width})
+                                    .index_add(0, adjacency.rows(), features)
+                              : internal::Dispatch().sum_edges(internal::Rows(adjacency), features);
   return sums / adjacency.offsets().diff().clamp_min(1).to(at::kFloat).unsqueeze(1);
 }
 

@@ -48,16 +48,24 @@ struct LinearFunction : torch::autograd::Function<LinearFunction> {
 
 struct SparseLinearFunction : torch::autograd::Function<SparseLinearFunction> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& weight,
-                            const SparseMatrix& x) {
-    Save(context, x.pattern);
-    context->save_for_backward({x.values});
-    return Dispatch().sparse_product(Rows(x.pattern), x.values, weight);
+                            const at::Tensor& values, const Adjacency& pattern) {
+    Save(context, pattern);
+    context->save_for_backward({weight, values});
+    return Dispatch().sparse_product(Rows(pattern), values, weight);
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& grads) {
-    return {Dispatch().sparse_product(Transpose(Restore<Adjacency>(context)),
-                                      context->get_saved_variables()[0], grads[0].contiguous()),
-            {}};
+    const auto pattern = Restore<Adjacency>(context);
+    const variable_list inputs = context->get_saved_variables();
+    const at::Tensor grad = grads[0].contiguous();
+    variable_list results(3);
+    if (context->needs_input_grad(0)) {
+      results[0] = Dispatch().sparse_product(Transpose(pattern), inputs[1], grad);
+    }
+    if (context->needs_input_grad(1)) {
+      results[1] = EdgeDot(pattern, grad.unsqueeze(1), inputs[0].unsqueeze(1)).squeeze(1);
+    }
+    return results;
   }
 };
 
@@ -76,8 +84,8 @@ at::Tensor Linear(const at::Tensor& x, const at::Tensor& weight) {
 at::Tensor SparseLinear(const SparseMatrix& x, const at::Tensor& weight, const Dropout& dropout) {
   const Adjacency& pattern = x.pattern;
   at::Tensor values = internal::EdgeOperand("SparseLinear: x.values", x.values, pattern, {});
-  internal::Require(!x.values.requires_grad(),
-                    "SparseLinear gives x.values no gradient; detach them");
+  internal::Require(!x.values.requires_grad() || dropout.rate == 0,
+                    "with dropout, SparseLinear gives x.values no gradient; detach them");
   internal::CheckOperand("SparseLinear: weight", weight, pattern.device(),
                          {{"columns", pattern.num_columns()}, {"width"}});
   const internal::Mask mask(dropout, internal::Purpose::kDropout, pattern.num_rows(),
@@ -86,7 +94,7 @@ at::Tensor SparseLinear(const SparseMatrix& x, const at::Tensor& weight, const D
     values = internal::Dispatch().edge_dropout(internal::Rows(pattern), values, /*by_column=*/true,
                                                mask.ids, mask.stream, mask.rate);
   }
-  return internal::SparseLinearFunction::apply(weight.contiguous(), SparseMatrix{pattern, values});
+  return internal::SparseLinearFunction::apply(weight.contiguous(), values, pattern);
 }
 
 }  // namespace gannet

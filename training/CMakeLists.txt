@@ -4,7 +4,9 @@ find_path(GANNET_GLOO_INCLUDE gloo/context.h REQUIRED)
 add_subdirectory(tensorboard)
 
 # Every file of these folders, so that a new task or metric needs no line here.
-set(folders distributed doctor edges inference inputs loop metrics report run settings tasks trainer)
+set(folders
+  distributed doctor edges explain inference inputs loop metrics report run settings tasks trainer
+  tuning)
 list(TRANSFORM folders APPEND /*.cc OUTPUT_VARIABLE patterns)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
 
@@ -16,7 +18,7 @@ gannet_library(training
     gannet_datasets gannet_tensorboard)
 # In two units, which compile side by side.
 set(of_edges ${sources})
-list(FILTER of_edges INCLUDE REGEX "edge|link")
+list(FILTER of_edges INCLUDE REGEX "edge|link|explain")
 set_target_properties(gannet_training PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP nodes)
 set_source_files_properties(${of_edges} PROPERTIES UNITY_GROUP edges)

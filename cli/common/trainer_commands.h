@@ -14,8 +14,10 @@ struct TrainCommand {
 };
 inline constexpr std::array kTrainCommands{
     TrainCommand{"train", "Train a model on a graph"},
+    TrainCommand{"tune", "Search for the settings that give the best model, and keep that model"},
     TrainCommand{"eval", "Measure a trained model on a graph"},
     TrainCommand{"predict", "Write a trained model's predictions for a graph"},
+    TrainCommand{"explain", "Name the columns and neighbours that moved one prediction"},
     TrainCommand{"doctor", "Show the libraries and devices in use, and what is wrong with them"}};
 
 // A program that starts `gannet-train` tells it when, since it loads LibTorch before it can read a

@@ -58,18 +58,23 @@ void AddRunFolder(CLI::App& train, TrainFlags& flags) {
       ->transform(Integer(1, INT32_MAX));
 }
 
+void AddWorkers(CLI::App& command, TrainFlags& flags) {
+  command.add_option("--workers", flags.workers, "Share the work among this many local processes")
+      ->transform(Integer(1, kMostLocalProcesses));
+  command
+      .add_option("--worker-timeout", flags.worker_timeout, "Seconds to wait for another worker")
+      ->check(CLI::Range(0.001, 86400.0))
+      ->capture_default_str();
+}
+
 void AddProcesses(CLI::App& train, TrainFlags& flags) {
   train.option_defaults()->group("Processes");
-  train.add_option("--workers", flags.workers, "Train in this many local processes")
-      ->transform(Integer(1, kMostLocalProcesses));
+  AddWorkers(train, flags);
   train
       .add_option(
           "--backend", flags.backend,
           "What carries the gradients (default: nccl if each worker has its own GPU, else gloo)")
       ->check(CLI::IsMember({"gloo", "nccl"}));
-  train.add_option("--worker-timeout", flags.worker_timeout, "Seconds to wait for another worker")
-      ->check(CLI::Range(0.001, 86400.0))
-      ->capture_default_str();
   train
       .add_option("--loader-threads", flags.loader_threads,
                   "How many threads fetch batches ahead (default: 1)")
@@ -79,14 +84,82 @@ void AddProcesses(CLI::App& train, TrainFlags& flags) {
       ->transform(Integer(1, kMostLocalProcesses));
 }
 
-void AddTrain(CLI::App& app, TrainFlags& flags) {
-  CLI::App& train = AddCommand(app, "train");
+void AddTrainingFlags(CLI::App& train, TrainFlags& flags) {
   AddCommon(train, flags);
   AddJson(train, flags);
+  train
+      .add_option("--repeats", flags.repeats,
+                  "Train with so many seeds, and give the mean and the spread; the first is saved")
+      ->transform(Integer(1, 1000));
   AddRunFolder(train, flags);
   train.option_defaults()->group("Settings (the defaults shown are those of --model gat)");
   AddSettings(train, flags.settings);
   AddProcesses(train, flags);
+}
+
+void AddTune(CLI::App& app, TrainFlags& flags) {
+  CLI::App& tune = AddCommand(app, "tune");
+  tune.add_option("--trials", flags.trials,
+                  "Try at most so many settings (default: 20, or no limit with --minutes)")
+      ->transform(Integer(1, 100'000));
+  tune.add_option("--minutes", flags.minutes, "End after about so many minutes")
+      ->check(CLI::Range(0.001, 1e6));
+  AddTrainingFlags(tune, flags);
+  tune.get_option("--output")->required();
+  SetExamples(tune, {"gannet tune mine -o runs/best --minutes 30",
+                     "gannet tune mine -o runs/best --trials 40 --resume"});
+  tune.callback([&] {
+    flags.tune = true;
+    Train(flags);
+  });
+}
+
+void AddExplain(CLI::App& app, TrainFlags& flags) {
+  CLI::App& explain = AddCommand(app, "explain");
+  AddRun(explain, flags);
+  AddCommon(explain, flags);
+  AddJson(explain, flags);
+  explain.add_option("--node", flags.nodes, "The node whose prediction to explain")
+      ->expected(1)
+      ->allow_extra_args(false);
+  explain.add_option("--link", flags.link, "For a model of edges: a source and a target")
+      ->expected(1, 2)
+      ->type_name("SOURCE TARGET");
+  explain.add_option("--class", flags.answer, "The class to explain (default: the predicted one)");
+  explain.add_option("--top", flags.top, "How many columns and neighbours to name")
+      ->transform(Integer(1, INT32_MAX))
+      ->capture_default_str();
+  AddFile(explain, "--picture", flags.picture, "An SVG file to draw the explanation in");
+  explain.add_flag("--force", flags.force, "Replace a picture that is already there");
+  SetExamples(explain, {"gannet explain runs/cora cora --node 7 --picture why.svg",
+                        "gannet explain runs/shop shop --link user:1 item:7 --json"});
+  explain.callback([&] { Explain(flags); });
+}
+
+void AddChoiceOfRows(CLI::App& predict, TrainFlags& flags) {
+  CLI::Option* split = predict.add_option("--split", flags.files.split,
+                                          "Write only this split's nodes or edges (default: all)");
+  CLI::Option* nodes =
+      predict.add_option("--nodes", flags.nodes, "Write only these nodes, in this order")
+          ->allow_extra_args(false)
+          ->type_name("A,B")
+          ->excludes(split);
+  AddFile(predict, "--nodes-file", flags.nodes_file, "The same, from a list or a table of nodes")
+      ->excludes(split)
+      ->excludes(nodes);
+  predict
+      .add_option("--rank", flags.files.rank,
+                  "Sort by the probability of this class, or by value or score")
+      ->type_name("CLASS");
+  predict
+      .add_option("--threshold", flags.files.threshold,
+                  "Predict the class of --rank, or the rarer of two, from this probability")
+      ->type_name("P");
+}
+
+void AddTrain(CLI::App& app, TrainFlags& flags) {
+  CLI::App& train = AddCommand(app, "train");
+  AddTrainingFlags(train, flags);
   SetExamples(
       train,
       {"gannet train cora -o runs/cora",
@@ -140,13 +213,16 @@ void AddPredict(CLI::App& app, TrainFlags& flags) {
   predict.add_flag_callback(
       "--no-probabilities", [&files] { files.omit = {"probabilities"}; },
       "Leave out the probability of each class");
-  predict.add_option("--split", files.split,
-                     "Write only this split's nodes or edges (default: all)");
+  AddChoiceOfRows(predict, flags);
+  AddWorkers(predict, flags);
   predict.add_flag("--force", files.replace, "Replace files that are already there");
-  SetExamples(predict, {"gannet predict runs/cora cora -o classes.csv",
-                        "gannet predict runs/shop shop --top-k 10 -o best.csv",
-                        "gannet predict runs/cora cora --split test -o classes.jsonl --embeddings "
-                        "embeddings.jsonl"});
+  SetExamples(predict,
+              {"gannet predict runs/cora cora -o classes.csv",
+               "gannet predict runs/bank bank --rank fraud --threshold 0.8 -o suspects.csv",
+               "gannet predict runs/bank bank --nodes a17,a42 -o -",
+               "gannet predict runs/shop shop --top-k 10 -o best.csv",
+               "gannet predict runs/cora cora --split test -o classes.jsonl --embeddings "
+               "embeddings.jsonl"});
   predict.callback([&] { Predict(flags); });
 }
 
@@ -163,8 +239,10 @@ int main(int argc, char** argv) {
   gannet::cli::TrainFlags flags{.command = {argv, argv + argc}};
   return gannet::cli::RunCommandLine(argc, argv, [&](CLI::App& app) {
     gannet::cli::AddTrain(app, flags);
+    gannet::cli::AddTune(app, flags);
     gannet::cli::AddEval(app, flags);
     gannet::cli::AddPredict(app, flags);
+    gannet::cli::AddExplain(app, flags);
     gannet::cli::AddDoctor(app);
   });
 }

@@ -1,28 +1,68 @@
 // `gannet eval` and `gannet predict`.
+#include <absl/strings/str_split.h>
+
 #include <csignal>
 
 #include "base/files.h"
 #include "cli/trainer/printing.h"
 #include "cli/trainer/train.h"
 #include "cli/trainer/worker.h"
+#include "datasets/import/pair_file.h"
 #include "gannet/edge_predictor.h"
 #include "gannet/task.h"
-#include "training/distributed/launch_variables.h"
+#include "graph_engine/query/find_node.h"
 
 namespace gannet::cli {
 namespace {
 
 using internal::Require;
 
-// Not even --force replaces a file that the connection to the graph needs.
-void ProtectCredentials(const PredictionFiles& files, const ConnectOptions& connect) {
+// Not even --force replaces a file that the command reads.
+void ProtectInputs(const TrainFlags& flags) {
+  const PredictionFiles& files = flags.files;
   for (const auto& output : {files.predictions, files.embeddings, files.attention}) {
-    for (const auto& input :
-         {connect.token_file, connect.tls_ca, connect.tls_cert, connect.tls_key}) {
-      Require(output.empty() || !internal::IsSameFile(output, input), output.string(),
-              " is needed to connect; choose another file");
+    ProtectCredentials(output, flags.graph.connect);
+    Require(output.empty() || !internal::IsSameFile(output, flags.nodes_file), output.string(),
+            " lists the nodes; choose another file");
+  }
+}
+
+// A word is one name if the graph has it, and otherwise a list with commas.
+std::vector<NodeId> NodesToPredict(const TrainFlags& flags, const Graph& graph) {
+  std::vector<std::string> names;
+  for (const std::string& word : flags.nodes) {
+    if (internal::FindNode(graph, word)) {
+      names.push_back(word);
+    } else {
+      std::ranges::copy(std::vector<std::string>(absl::StrSplit(word, ',')),
+                        std::back_inserter(names));
     }
   }
+  if (!flags.nodes_file.empty()) names = internal::ReadNodeFile(flags.nodes_file, graph);
+  const Array<NodeId> nodes = graph.Ids(names);
+  graph.NodeTypes(nodes);  // Throws for an id that the graph lacks.
+  return {nodes.begin(), nodes.end()};
+}
+
+void PredictAsWorker(const TrainFlags& flags, const GraphArgument& argument) {
+  const Workers workers = JoinWorkers(flags);
+  const Graph graph = OpenGraph(argument, workers);
+  PredictorOptions options{.workers = workers, .log = workers.rank() == 0 ? LogLine : Log()};
+  PredictionFiles files = flags.files;
+  files.shared = true;
+  if (!flags.nodes.empty() || !flags.nodes_file.empty()) {
+    files.nodes = NodesToPredict(flags, graph);
+    options.cache = WritableCache();
+  }
+  std::signal(SIGPIPE, SIG_IGN);  // A closed pipe is then an error, and no file is left unfinished.
+  const EdgeQuestion& question = flags.question;
+  if (EdgePredictor::Takes(flags.run)) {
+    EdgePredictor::Load(flags.run, graph, options).Write(files, question);
+    return;
+  }
+  Require(question.top_k == 0 && question.pairs.empty() && !question.keep_known,
+          "--top-k and --pairs are for a model of edges; train one with --task link");
+  Predictor::Load(flags.run, graph, options).Write(files);
 }
 
 void EvalEdges(const TrainFlags& flags, const EdgePredictor& predictor, const Workers& workers) {
@@ -53,21 +93,12 @@ void Eval(const TrainFlags& flags) {
 }
 
 void Predict(const TrainFlags& flags) {
-  Require(internal::ReadLaunch().value_or(internal::Launch{}).size == 1,
-          "predict runs in one process; start it without a launcher");
-  ProtectCredentials(flags.files, flags.graph.connect);
-  const Workers workers = JoinWorkers(flags);
-  const Graph graph = OpenGraph(flags.graph, workers);
-  const PredictorOptions options{.workers = workers, .log = LogLine};
-  std::signal(SIGPIPE, SIG_IGN);  // A closed pipe is then an error, and no file is left unfinished.
-  const EdgeQuestion& question = flags.question;
-  if (EdgePredictor::Takes(flags.run)) {
-    EdgePredictor::Load(flags.run, graph, options).Write(flags.files, question);
-    return;
-  }
-  Require(question.top_k == 0 && question.pairs.empty() && !question.keep_known,
-          "--top-k and --pairs are for a model of edges; train one with --task link");
-  Predictor::Load(flags.run, graph, options).Write(flags.files);
+  ProtectInputs(flags);
+  const PredictionFiles& files = flags.files;
+  Require(flags.workers <= 1 ||
+              (files.predictions != "-" && files.embeddings != "-" && files.attention != "-"),
+          "with --workers, the output goes to files, and not to standard output");
+  OnWorkers(flags, [&](const GraphArgument& graph) { PredictAsWorker(flags, graph); });
 }
 
 }  // namespace gannet::cli

@@ -44,6 +44,59 @@ void PrintBaselines(const std::vector<Baseline>& baselines, const Figures& figur
   }
 }
 
+// The mean of a metric over some seeds, and their standard deviation.
+struct Spread {
+  double mean = 0;
+  double deviation = 0;
+  std::vector<double> values;
+};
+
+// By metric. Empty for one seed, or without the split.
+std::map<std::string, Spread> SpreadsOf(const std::vector<FitResult>& seeds,
+                                        const std::string& split) {
+  std::map<std::string, Spread> spreads;
+  for (const FitResult& seed : seeds) {
+    const std::optional<Score> held_out = split == "val" ? seed.validation : seed.test;
+    const Score score = split == "train" ? seed.train : held_out.value_or(Score());
+    if (seeds.size() == 1 || score.count == 0) continue;
+    for (const auto& [name, value] : score.All()) spreads[name].values.push_back(value);
+  }
+  for (auto& [name, spread] : spreads) {
+    const auto count = static_cast<double>(spread.values.size());
+    for (const double value : spread.values) spread.mean += value / count;
+    double squares = 0;
+    for (const double value : spread.values)
+      squares += (value - spread.mean) * (value - spread.mean);
+    spread.deviation = std::sqrt(squares / std::max(count - 1, 1.0));
+  }
+  return spreads;
+}
+
+void AddSpreads(OrderedJson& json, const std::vector<FitResult>& seeds) {
+  if (seeds.size() > 1) json["repeats"] = seeds.size();
+  for (const char* split : {"test", "val", "train"}) {
+    for (const auto& [name, spread] : SpreadsOf(seeds, split)) {
+      json[Text(split, "_", name, "_mean")] = spread.mean;
+      json[Text(split, "_", name, "_std")] = spread.deviation;
+      json[Text(split, "_", name, "_values")] = spread.values;
+    }
+  }
+}
+
+void PrintSpreads(const std::vector<FitResult>& seeds, const Figures& figures) {
+  for (const char* split : {"train", "val", "test"}) {
+    const std::map<std::string, Spread> spreads = SpreadsOf(seeds, split);
+    if (spreads.empty()) continue;
+    std::cout << "mean of " << seeds.size() << " seeds, " << std::left << std::setw(5) << split;
+    for (const Metric& metric : figures.metrics.metrics) {
+      if (!spreads.contains(metric.name)) continue;
+      const Spread& spread = spreads.at(metric.name);
+      std::cout << "  " << metric.title << ' ' << spread.mean << " +- " << spread.deviation;
+    }
+    std::cout << '\n';
+  }
+}
+
 std::string DescribeSplits(const GraphInfo& info, const TrainConfig& config) {
   std::vector<std::string> sizes;
   for (const char* split : {"train", "val", "test"}) {
@@ -94,8 +147,9 @@ void Announce(const TrainFlags& flags, const TrainConfig& config, const Graph& g
   LogLine(DescribeWorkers(flags, workers));
 }
 
-void PrintResult(const TrainFlags& flags, const FitResult& result, const Figures& figures,
+void PrintResult(const TrainFlags& flags, const TrainingResult& training, const Figures& figures,
                  const Graph& graph) {
+  const FitResult& result = training.seeds[0];
   const Progress& progress = result.progress;
   const int64_t best = progress.kept_epoch > 0 ? progress.kept_epoch : std::ssize(progress.epochs);
   const CacheStats cache = graph.cache_stats();
@@ -113,6 +167,7 @@ void PrintResult(const TrainFlags& flags, const FitResult& result, const Figures
     PrintScore("train", result.train, figures);
     PrintScore("val", result.validation, figures);
     PrintScore("test", result.test, figures);
+    PrintSpreads(training.seeds, figures);
     return;
   }
   OrderedJson json;
@@ -123,6 +178,11 @@ void PrintResult(const TrainFlags& flags, const FitResult& result, const Figures
     for (const auto& [split, score] : baseline.scores) {
       AddScore(json, Text(baseline.name, "_", split, "_"), score);
     }
+  }
+  AddSpreads(json, training.seeds);
+  if (training.trials > 0) {
+    json["trials"] = training.trials;
+    json["flags"] = training.tuned_flags;
   }
   json["epochs"] = progress.epochs.size();
   json["best_epoch"] = best;

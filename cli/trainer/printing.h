@@ -13,11 +13,17 @@ struct Figures {
   const char* examples;  // "nodes" or "edges".
 };
 
+struct TrainingResult {
+  std::vector<FitResult> seeds;  // The first is that of the saved run.
+  int64_t trials = 0;            // Of a tuning, like the next.
+  std::string tuned_flags;
+};
+
 // The graph, the settings and the workers, before training starts.
 void Announce(const TrainFlags& flags, const internal::TrainConfig& config, const Graph& graph,
               const Workers& workers);
 
-void PrintResult(const TrainFlags& flags, const FitResult& result, const Figures& figures,
+void PrintResult(const TrainFlags& flags, const TrainingResult& training, const Figures& figures,
                  const Graph& graph);
 
 void PrintEvaluation(const TrainFlags& flags, const std::string& split,

@@ -32,14 +32,25 @@ struct TrainFlags {
   std::optional<int64_t> checkpoint_seconds;
   int64_t checkpoint_steps = 0;
   std::string split;
+  int repeats = 1;
+  bool tune = false;
+  int64_t trials = 0;
+  double minutes = 0;
+  std::vector<std::string> nodes;  // To predict for, or to explain.
+  std::filesystem::path nodes_file;
+  std::vector<std::string> link;
+  std::string answer;
+  int64_t top = 10;
+  std::filesystem::path picture;
   bool resume = false;
   bool force = false;
   bool json = false;
   bool timings = false;
 };
 
-void Train(const TrainFlags& flags);
+void Train(const TrainFlags& flags);  // Also `tune`.
 void Eval(const TrainFlags& flags);
 void Predict(const TrainFlags& flags);
+void Explain(const TrainFlags& flags);
 
 }  // namespace gannet::cli

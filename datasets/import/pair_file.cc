@@ -47,10 +47,9 @@ void ReadPairFile(const std::filesystem::path& path, const PairRequest& wanted,
   });
 }
 
-std::vector<std::string> ReadNodeFile(const std::filesystem::path& path, const Graph& graph,
-                                      const std::string& prefix) {
+std::vector<std::string> ReadNodeFile(const std::filesystem::path& path, const Graph& graph) {
   const auto is_node = [&](std::string_view name) {
-    return FindNode(graph, std::string(name)) || FindNode(graph, std::string(prefix).append(name));
+    return FindNode(graph, std::string(name)).has_value();
   };
   const EarlierTables earlier{.named = graph.info().named, .is_node = is_node};
   std::vector<std::string> names;

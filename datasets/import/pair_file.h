@@ -32,8 +32,7 @@ struct PairRequest {
 void ReadPairFile(const std::filesystem::path& path, const PairRequest& wanted,
                   const std::function<void(NamedPair)>& visit);
 
-// The ids in a list or a table of a graph's nodes, in its order. A name there may lack `prefix`.
-std::vector<std::string> ReadNodeFile(const std::filesystem::path& path, const Graph& graph,
-                                      const std::string& prefix);
+// The ids in a list or a table of a graph's nodes, in its order.
+std::vector<std::string> ReadNodeFile(const std::filesystem::path& path, const Graph& graph);
 
 }  // namespace gannet::internal

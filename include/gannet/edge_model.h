@@ -29,6 +29,11 @@ class EdgeModelImpl : public torch::nn::Module {
   // For labels [links, outputs]. Otherwise [links, 1 + negatives], as LinkPrediction's loss takes.
   at::Tensor forward(const EdgeBatch& batch);
 
+  // The same, with these vectors in place of the embeddings of the batch's nodes.
+  at::Tensor ForwardWith(const EdgeBatch& batch, const at::Tensor& embedded);
+  // The embeddings in these rows. Undefined if the model has none.
+  at::Tensor Embedded(const at::Tensor& embedding_rows) const;
+
   // The steps of `forward`. The seeds must be distinct, and a seed's row starts with its vector.
   // A link's score is AsSources(row) . AsTargets(row) + PairScores(the pair's features).
   at::Tensor NodeRows(const TensorBatch& nodes, const at::Tensor& embedding_rows);
@@ -39,6 +44,7 @@ class EdgeModelImpl : public torch::nn::Module {
   const EdgeModelOptions& options() const { return options_; }
 
  private:
+  at::Tensor RowsWith(const TensorBatch& nodes, const at::Tensor& embedded);
   at::Tensor LinkScores(const at::Tensor& rows, const EdgeBatch& batch) const;
   at::Tensor LabelOutputs(const at::Tensor& rows, const EdgeBatch& batch) const;
 

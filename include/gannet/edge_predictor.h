@@ -52,10 +52,15 @@ class EdgePredictor {
   // Every worker must call it.
   Score Evaluate(const std::string& split, std::span<const Link> negatives = {}) const;
 
+  // What moved a pair's score or, for labels, its prediction towards the class `answer`. If the
+  // graph has a labelled edge between the two, it is that edge's.
+  Explanation Explain(NodeId source, NodeId target, const std::string& answer = "") const;
+
   // The pairs in a table of sources and targets: all, or those that it puts in this split.
   std::vector<Link> ReadPairs(const std::filesystem::path& file,
                               const std::string& split = "") const;
-  // Without a question: the label of each edge, or else the vector of each node.
+  // Without a question: the label of each edge, or else the vector of each node. The files' `nodes`
+  // choose the vectors, or the sources for `top_k`, which is also the only work that is shared.
   void Write(const PredictionFiles& files, const EdgeQuestion& question = {}) const;
 
   const Task& task() const;

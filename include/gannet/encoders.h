@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
@@ -75,6 +76,13 @@ struct InputShape {
   bool structural = false;   // The importer's structural features are among the inputs.
 };
 
+// For each input, the column that it comes from, under the user's name for it.
+struct InputNames {
+  std::vector<std::string> nodes;
+  std::vector<std::string> edges;
+  std::vector<std::string> links;
+};
+
 // A graph as a model sees it through fitted encoders. The graph may be served, and of any size.
 // Copies are cheap, and all methods may be called from many threads at once.
 //
@@ -86,15 +94,17 @@ class EncodedGraph {
   static EncodedGraph Fit(const Graph& graph, const EncoderOptions& options = {});
 
   // Finds columns, node types and relations by name, and throws kFailedPrecondition if the model
-  // would misread the graph.
+  // would misread the graph. With a `cache` folder, the copy of a large graph's edges is kept there
+  // for the next time, as are those of the last other graph.
   EncodedGraph(const Graph& graph, const FittedEncoders& encoders,
-               std::span<const Link> hidden = {});
+               std::span<const Link> hidden = {}, const std::filesystem::path& cache = {});
 
   FittedEncoders encoders() const;
   const InputShape& shape() const;
   // For a log: a phrase for each kind of input, such as "plan (3 categories)".
   std::vector<std::string> DescribeNodes() const;
   std::vector<std::string> DescribeEdges() const;
+  InputNames input_names() const;
 
   // A block for each fanout, from the seeds outward, without padding or labels. The batch has the
   // nodes' inputs as its features, the edges' as each block's features, and degrees. The filter may

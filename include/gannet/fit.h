@@ -60,6 +60,12 @@ struct FitOptions {
   // Above 0, the patience starts again only when the validation loss or the deciding metric beats
   // its best by this much, and not when one equals it.
   double least_gain = 0;
+  // Asked on every worker before each epoch but the first. All must answer alike; true ends the
+  // training.
+  std::function<bool(const Progress&)> stop_early;
+  // Gives the report its columns, the most important first. Worker 0 calls it last, if there is a
+  // run folder.
+  std::function<std::vector<ColumnImportance>()> importance;
 };
 
 struct FitResult {

@@ -78,7 +78,7 @@ at::Tensor EdgeDropout(const Adjacency& adjacency, const at::Tensor& x, const Dr
 at::Tensor Linear(const at::Tensor& x, const at::Tensor& weight);
 
 // KeyedDropout(dense x) times weight [columns, width], at the cost of the entries that are stored.
-// Only the weight gets a gradient.
+// With dropout, only the weight gets a gradient.
 at::Tensor SparseLinear(const SparseMatrix& x, const at::Tensor& weight,
                         const Dropout& dropout = {});
 

@@ -3,10 +3,12 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "gannet/explanation.h"
 #include "gannet/gat_query.h"
 #include "gannet/score.h"
 #include "gannet/workers.h"
@@ -33,6 +35,9 @@ struct PredictorOptions {
   std::shared_ptr<const Task> task;
   int64_t batch_size = 1024;  // Of the calls of an OutputFunction.
   Log log;
+  // On a directed graph, the recipe `auto` starts by listing the edges that lead to each node. With
+  // a folder here, Load keeps that list for the next process.
+  std::filesystem::path cache;
 };
 
 // kByEnding is JSON Lines for .jsonl, .ndjson and .json, Parquet for .parquet, and otherwise CSV.
@@ -48,6 +53,13 @@ struct PredictionFiles {
   TableFormat format = TableFormat::kByEnding;
   std::vector<std::string> omit;  // Keys of the task's fields to leave out: "probabilities".
   bool replace = false;           // Otherwise a file that exists is an error.
+
+  std::optional<std::vector<NodeId>> nodes;  // In place of a split: these, in this order.
+  // A class, or else "value" or "score". The predictions are then sorted by it, the highest first.
+  std::string rank;
+  // The probability from which that class is the answer, in place of the run's own cut.
+  std::optional<double> threshold;
+  bool shared = false;  // Every worker calls Write, and they share the work.
 };
 
 struct Evaluation {
@@ -56,7 +68,8 @@ struct Evaluation {
   bool on_training_nodes = false;  // There were no others, since the run trained on every label.
 };
 
-// Copies share the model. For one thread at a time.
+// Copies share the model. Outputs and Explain may be called from many threads at once; with an
+// OutputFunction, that must allow it too.
 class Predictor {
  public:
   // The best model in a folder of `gannet train`, computed layer by layer. The graph may be another
@@ -78,9 +91,14 @@ class Predictor {
             const PredictorOptions& options = {});
 
   // A row for each of these nodes, in their order, on the CPU. For classes these are logits.
+  // The time depends on the nodes' neighbourhoods, and not on the size of the graph.
   at::Tensor Outputs(std::span<const NodeId> nodes) const;
 
-  // Each file appears whole or not at all. Only worker 0 computes and writes.
+  // What moved a node's prediction towards the class `answer`, by default the predicted one. For a
+  // predictor from Load.
+  Explanation Explain(NodeId node, const std::string& answer = "") const;
+
+  // Each file appears whole or not at all. Only worker 0 writes.
   void Write(const PredictionFiles& files) const;
 
   // Leaves out the nodes that the model trained on, except for the split "train", and for "all" on

@@ -55,6 +55,13 @@ struct Baseline {
   std::map<std::string, Score> scores;  // By split.
 };
 
+// By how much the values of one column lower the loss, against those of other nodes or edges.
+struct ColumnImportance {
+  std::string column;
+  bool of_edges = false;
+  double loss = 0;
+};
+
 // What to do when the folder holds a run. With kResume, an empty folder starts a new one.
 enum class ExistingRun : uint8_t { kRefuse, kResume, kReplace };
 
@@ -105,7 +112,8 @@ class Run {
   void Save();
   // Writes the model's weights, and the report with these scores, named by their splits.
   void Finish(const std::map<std::string, Score>& scores = {},
-              const std::vector<Baseline>& baselines = {});
+              const std::vector<Baseline>& baselines = {},
+              const std::vector<ColumnImportance>& importance = {});
 
  private:
   struct State;

@@ -265,6 +265,16 @@ TEST(SparseLinear, MatchesTheDenseProductUnderTheSameMask) {
   }
 }
 
+TEST(SparseLinear, GivesItsValuesTheirGradient) {
+  at::manual_seed(4);
+  const Adjacency pattern = FromRows({{0, 2}, {}, {1}}, 3).To(TestDevice());
+  const at::Tensor weight = at::randn({3, 5});
+  const at::Tensor values = OnDevice(at::randn({3})).requires_grad_();
+  SparseLinear({pattern, values}, OnDevice(weight)).sum().backward();
+  EXPECT_TRUE(
+      values.grad().cpu().allclose(weight.sum(1).index({at::tensor({0, 2, 1})}), 1e-4, 1e-5));
+}
+
 TEST(Linear, MatchesLibTorchsProduct) {
   at::manual_seed(7);
   for (const auto& [rows, depth, width] :

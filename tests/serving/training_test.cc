@@ -1,6 +1,7 @@
 // `gannet train` while its servers come and go.
 
 #include <csignal>
+#include <thread>
 
 #include "tests/serving/support.h"
 
@@ -74,6 +75,40 @@ TEST(ServedTraining, LateRestartedAndLostServersChangeNoWeight) {
   doomed.KillAfterSomeSteps();
   EXPECT_TRUE(Says(trainer, replica.address + " stands in"));
   EXPECT_TRUE(weights(trainer, run) == undisturbed);
+}
+
+// The server's log is not read while the graph changes, so the training cannot finish first.
+TEST(ServedTraining, AJobKeepsItsGraphOrStopsWithACheckpoint) {
+  const fs::path first = Generated(1);
+  const fs::path calm = NewPath();
+  ASSERT_EQ(
+      internal::Process(Training(first, calm), {.merge_errors = true}).Finish(kPatience).status, 0);
+
+  for (const bool kept : {true, false}) {
+    const fs::path link = NewPath();
+    fs::create_directory_symlink(first, link);
+    const FreePort port;
+    internal::Process server({GANNET_PROGRAM, "serve", link, "--listen", port.address,
+                              "--log-calls", "--keep-seconds", kept ? "3600" : "0"},
+                             {.merge_errors = true});
+    const fs::path run = NewPath();
+    internal::Process trainer(Training("grpc://" + port.address, run), {.merge_errors = true});
+    while (!exists(run / "checkpoint.safetensors")) ASSERT_TRUE(Says(server, " from "));
+    fs::remove(link);
+    fs::create_directory_symlink(Generated(1, 500), link);
+    server.Signal(SIGHUP);
+    ASSERT_TRUE(Says(server, "now serving"));
+    const std::jthread drain([&] { server.Finish(kPatience); });
+    const auto result = trainer.Finish(kPatience);
+    server.Signal(SIGTERM);
+
+    EXPECT_EQ(result.status, kept ? 0 : 1) << result.output;
+    if (!kept) {
+      EXPECT_THAT(result.output, HasSubstr("now holds a different graph"));
+      EXPECT_EQ(Gannet({"train", first, "-o", run, "--resume"}).status, 0);
+    }
+    EXPECT_TRUE(Read(run / "weights.safetensors") == Read(calm / "weights.safetensors"));
+  }
 }
 
 }  // namespace

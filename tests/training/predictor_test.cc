@@ -4,6 +4,8 @@
 #include <ATen/ATen.h>
 #include <torch/nn/modules/linear.h>
 
+#include <thread>
+
 #include "gannet/graph_model.h"
 #include "gannet/task.h"
 #include "tests/training/on_workers.h"
@@ -44,6 +46,24 @@ TEST(Predictor, WritesTheSameFileAsTheCommand) {
   EXPECT_TRUE(Fails(ErrorCode::kInvalidArgument, "belongs to the run", [&] {
     predictor.Write({.predictions = run / "weights.safetensors", .replace = true});
   }));
+}
+
+TEST(Predictor, AnswersManyThreadsAsItAnswersOne) {
+  const fs::path folder = Village{}.Store();
+  const Graph graph = Graph::Open(folder);
+  const Predictor predictor = Predictor::Load(Trained(folder), graph);
+  const Array<NodeId> nodes = graph.Nodes();
+  const at::Tensor expected = predictor.Outputs(nodes);
+  const double effect = predictor.Explain(nodes[0]).columns.at(0).effect();
+  std::vector<std::jthread> threads(6);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      for (int64_t i = 0; i < std::ssize(nodes); ++i) {
+        EXPECT_TRUE(predictor.Outputs(Ids{nodes[i]})[0].allclose(expected[i], 1e-5, 1e-5)) << i;
+      }
+      EXPECT_NEAR(predictor.Explain(nodes[0]).columns.at(0).effect(), effect, 1e-5);
+    });
+  }
 }
 
 TEST(Predictor, GivesAnOwnModelsOutputsLayerByLayerOrThroughItsQuery) {

@@ -52,12 +52,15 @@ void KeepBest(NodeId source, std::span<const NodeId> candidates, std::span<const
 
 }  // namespace
 
+void RequireNoColumnsOfItsOwn(const EdgeSet& edges) {
+  if (edges.inputs().shape().link_width == 0) return;
+  Fail(ErrorCode::kFailedPrecondition, "the model reads an edge's own columns, weight or type, ",
+       "which a pair lacks; import the pairs as edges without labels, and predict for those");
+}
+
 at::Tensor LabelOutputsOfPairs(const SampledModel& sampled, std::span<const Link> pairs) {
   constexpr size_t kPairsAtOnce = 4096;
-  if (sampled.edges.inputs().shape().link_width > 0) {
-    Fail(ErrorCode::kFailedPrecondition, "the model reads an edge's own columns, weight or type, ",
-         "which a pair lacks; import the pairs as edges without labels, and predict for those");
-  }
+  RequireNoColumnsOfItsOwn(sampled.edges);
   std::vector outputs{at::empty({0, sampled.model->options().outputs})};
   for (const std::span<const Link> some : Pieces(pairs, kPairsAtOnce)) {
     outputs.push_back(LabelOutputsInView(sampled, some, {}));

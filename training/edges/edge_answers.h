@@ -9,6 +9,9 @@
 // A trained model's answers about pairs, on the CPU.
 namespace gannet::internal {
 
+// Throws if a model of these edges cannot answer for a bare pair of nodes.
+void RequireNoColumnsOfItsOwn(const EdgeSet& edges);
+
 // For a model of labels: [pairs, outputs], as of now.
 at::Tensor LabelOutputsOfPairs(const SampledModel& sampled, std::span<const Link> pairs);
 // The same for a split's edges. Each is hidden from the model, as in training.

@@ -5,10 +5,13 @@
 #include "base/fail.h"
 #include "base/files.h"
 #include "base/pieces.h"
+#include "base/quoted.h"
+#include "training/distributed/gather.h"
 #include "training/edges/edge_answers.h"
 #include "training/edges/named_pairs.h"
 #include "training/edges/neighborhoods.h"
 #include "training/inference/model_layers.h"
+#include "training/inference/row_order.h"
 #include "training/inference/table_writer.h"
 #include "training/inference/user_ids.h"
 #include "training/loop/stop_signals.h"
@@ -32,8 +35,44 @@ void CheckQuestion(const Task& task, const PredictionFiles& files, const EdgeQue
           "a model of links needs --top-k K or --pairs FILE");
   Require(files.split == kAllNodes || !(top_k || pairs),
           "--split does not go with --top-k or --pairs");
+  const bool vectors = task.name() == kEmbedTask && !top_k && !pairs;
+  Require(!files.nodes || ((top_k || vectors) && files.split == kAllNodes),
+          "for a model of edges, --nodes goes with --top-k or with vectors, and not with --split");
+  Require(files.rank.empty() || !(top_k || vectors),
+          "--rank does not go with --top-k or with vectors");
   Require(!pairs || !IsSameFile(files.predictions, question.pairs), files.predictions.string(),
           " holds the pairs; choose another file");
+}
+
+Array<NodeId> SourcesFor(const EdgeSetState& set, const PredictionFiles& files) {
+  Array<NodeId> sources = set.Sources();
+  if (!files.nodes) return sources;
+  for (const NodeId node : *files.nodes) {
+    if (PlaceIn(sources, node)) continue;
+    Fail(ErrorCode::kNotFound, "the model's links do not start at a node like ",
+         Quoted(set.graph.Names(std::array{node})[0]));
+  }
+  return Distinct({files.nodes->begin(), files.nodes->end()});
+}
+
+// The workers take runs of the sources in turn, and each gets the recommendations of all.
+void RecommendTogether(const SampledModel& sampled, const Array<NodeId>& sources,
+                       const EdgeQuestion& question, const Workers& workers,
+                       const std::function<void(std::span<const Recommendation>)>& take) {
+  constexpr size_t kMostInARun = size_t{1} << 22;
+  if (workers.size() == 1) return Recommend(sampled, sources, question, take);
+  const size_t length = 1 + std::min(sources.size() / workers.size(), kMostInARun / question.top_k);
+  const std::vector<std::span<const NodeId>> runs = Pieces(std::span(sources), length);
+  for (size_t round = 0; round < runs.size(); round += workers.size()) {
+    std::vector<Recommendation> mine;
+    if (const size_t i = round + workers.rank(); i < runs.size()) {
+      Recommend(sampled, runs[i], question, [&](std::span<const Recommendation> best) {
+        mine.insert(mine.end(), best.begin(), best.end());
+      });
+    }
+    for (const Array<Recommendation>& some : GatherArrays<Recommendation>(workers, mine))
+      take(some);
+  }
 }
 
 class EdgeFile {
@@ -44,17 +83,19 @@ class EdgeFile {
         set_(EdgeSetState::Of(sampled.edges)),
         task_(task),
         files_(files),
+        ranking_(RankingOfFiles(task, files)),
         table_(files.predictions, files.format, files.replace, log) {}
 
-  std::string WriteBest(const EdgeQuestion& question) {
+  std::string WriteBest(const EdgeQuestion& question, const Workers& workers) {
     table_.SetColumns({Blank("source"), Blank("target"), {"score", 0.0F}, {"rank", int64_t{0}}});
-    const Array<NodeId> sources = set_.Sources();
+    const Array<NodeId> sources = SourcesFor(set_, files_);
     std::vector<Recommendation> waiting;
-    Recommend(sampled_, sources, question, [&](std::span<const Recommendation> best) {
-      waiting.insert(waiting.end(), best.begin(), best.end());
-      StopIfAsked();
-      if (waiting.size() >= kRowsAtOnce) AddBest(std::exchange(waiting, {}));
-    });
+    RecommendTogether(sampled_, sources, question, workers,
+                      [&](std::span<const Recommendation> best) {
+                        waiting.insert(waiting.end(), best.begin(), best.end());
+                        StopIfAsked();
+                        if (waiting.size() >= kRowsAtOnce) AddBest(std::exchange(waiting, {}));
+                      });
     AddBest(waiting);
     return Text("the best ", question.top_k, " for each of ", sources.size(), " sources");
   }
@@ -71,11 +112,15 @@ class EdgeFile {
     SetPairColumns();
     std::vector<std::string> splits{files_.split};
     if (files_.split == kAllNodes) splits = {"train", "val", "test", kOtherLinks};
-    size_t count = 0;
+    std::vector<Link> links;
+    std::vector<at::Tensor> outputs;
     for (const std::string& split : splits) {
-      AddPairs(sampled_.edges.links(split), LabelOutputsOfSplit(sampled_, split));
-      count += sampled_.edges.links(split).size();
+      StopIfAsked();
+      std::ranges::copy(sampled_.edges.links(split), std::back_inserter(links));
+      outputs.push_back(LabelOutputsOfSplit(sampled_, split));
     }
+    const size_t count = links.size();
+    AddPairs(std::move(links), at::cat(outputs));
     return Text("predictions for ", count, " edges");
   }
 
@@ -83,7 +128,9 @@ class EdgeFile {
     constexpr size_t kVectorsAtOnce = 1 << 18;
     const int64_t width = sampled_.model->options().dimensions;
     table_.SetColumns({Blank("id"), {"embedding", NumberList{std::vector<float>(width), "e_"}}});
-    const Array<NodeId> nodes = set_.graph.Nodes(files_.split);
+    const Array<NodeId> nodes = files_.nodes
+                                    ? Distinct({files_.nodes->begin(), files_.nodes->end()})
+                                    : set_.graph.Nodes(files_.split);
     for (const std::span<const NodeId> some : Pieces(std::span(nodes), kVectorsAtOnce)) {
       StopIfAsked();
       const Array<float> values = ToArray<float>(sampled_.NodeRows(some, {}).slice(1, 0, width));
@@ -132,10 +179,17 @@ class EdgeFile {
         PairRow({Blank("source"), Blank("target")}, std::vector<float>(task_.width())));
   }
 
-  void AddPairs(std::span<const Link> pairs, const at::Tensor& outputs) {
+  void AddPairs(std::vector<Link> pairs, at::Tensor outputs) {
+    if (ranking_) {
+      outputs = outputs.reshape({std::ssize(pairs), task_.width()});
+      const Array<int64_t> order = BestFirst(ToArray<double>(ranking_->Of(outputs)));
+      const std::vector<Link> unranked = pairs;
+      std::ranges::transform(order, pairs.begin(), [&](int64_t place) { return unranked[place]; });
+      outputs = outputs.index_select(0, ToTensor(order));
+    }
     const Array<float> values = ToArray<float>(outputs);
     std::span<const float> left = values;
-    for (const std::span<const Link> some : Pieces(pairs, kRowsAtOnce)) {
+    for (const std::span<const Link> some : Pieces(std::span<const Link>(pairs), kRowsAtOnce)) {
       StopIfAsked();
       const Array<NodeId> ends = EndsOf(some);
       const UserIds ids(set_.graph, ends);
@@ -151,6 +205,7 @@ class EdgeFile {
   const EdgeSetState& set_;
   const Task& task_;
   const PredictionFiles& files_;
+  std::optional<Focus> ranking_;
   StopSignals signals_;  // So that the unfinished file is removed.
   TableWriter table_;
 };
@@ -159,12 +214,22 @@ class EdgeFile {
 
 std::string WriteEdgeFile(const SampledModel& sampled, const Task& task,
                           const PredictionFiles& files, const EdgeQuestion& question,
-                          const Log& log) {
+                          const Workers& workers, const Log& log) {
   CheckQuestion(task, files, question);
-  EdgeFile file(sampled, task, files, log);
+  std::optional<EdgeFile> opened;
+  workers.FromFirst([&] {
+    opened.emplace(sampled, task, files, log);
+    return "";
+  });
+  if (!opened) {
+    const Array<NodeId> sources = SourcesFor(EdgeSetState::Of(sampled.edges), files);
+    RecommendTogether(sampled, sources, question, workers, [](std::span<const Recommendation>) {});
+    return "";
+  }
+  EdgeFile& file = *opened;
   std::string written;
   if (question.top_k > 0) {
-    written = file.WriteBest(question);
+    written = file.WriteBest(question, workers);
   } else if (!question.pairs.empty()) {
     written = file.WritePairs(question.pairs);
   } else {

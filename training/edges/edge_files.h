@@ -9,6 +9,6 @@ namespace gannet::internal {
 // EdgePredictor::Write. Returns what it wrote, for the log: "12 pairs".
 std::string WriteEdgeFile(const SampledModel& sampled, const Task& task,
                           const PredictionFiles& files, const EdgeQuestion& question,
-                          const Log& log);
+                          const Workers& workers, const Log& log);
 
 }  // namespace gannet::internal

@@ -102,11 +102,19 @@ EdgeModelImpl::EdgeModelImpl(const EdgeSet& edges, const EdgeModelOptions& optio
   }
 }
 
+at::Tensor EdgeModelImpl::Embedded(const at::Tensor& embedding_rows) const {
+  return embeddings_ ? embeddings_->forward(embedding_rows) : at::Tensor();
+}
+
 at::Tensor EdgeModelImpl::NodeRows(const TensorBatch& nodes, const at::Tensor& embedding_rows) {
+  return RowsWith(nodes, Embedded(embedding_rows));
+}
+
+at::Tensor EdgeModelImpl::RowsWith(const TensorBatch& nodes, const at::Tensor& embedded) {
   const Dropout dropout{is_training() ? options_.input_dropout : 0, nodes.key, nodes.nodes,
                         kVectorInputSite};
   at::Tensor x = Project(nodes.features, input_weight_, dropout);
-  if (embeddings_) x = x + embeddings_->forward(embedding_rows);
+  if (embedded.defined()) x = x + embedded;
   // An edge's label may say that its ends are unlike, so only links draw neighbours together.
   const bool labels = options_.outputs > 0;
   std::vector parts{labels ? x.slice(0, 0, nodes.num_seeds) : SumOverHops(x, nodes)};
@@ -166,7 +174,11 @@ at::Tensor EdgeModelImpl::LabelOutputs(const at::Tensor& rows, const EdgeBatch& 
 }
 
 at::Tensor EdgeModelImpl::forward(const EdgeBatch& batch) {
-  const at::Tensor rows = NodeRows(batch.nodes, batch.embedding_rows);
+  return ForwardWith(batch, Embedded(batch.embedding_rows));
+}
+
+at::Tensor EdgeModelImpl::ForwardWith(const EdgeBatch& batch, const at::Tensor& embedded) {
+  const at::Tensor rows = RowsWith(batch.nodes, embedded);
   return options_.outputs > 0 ? LabelOutputs(rows, batch) : LinkScores(rows, batch);
 }
 

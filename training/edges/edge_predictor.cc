@@ -11,6 +11,7 @@
 #include "training/edges/link_ranking.h"
 #include "training/edges/named_pairs.h"
 #include "training/edges/neighborhoods.h"
+#include "training/explain/explain_link.h"
 #include "training/inference/prediction_writer.h"
 #include "training/inputs/other_graph.h"
 #include "training/metrics/scorer.h"
@@ -30,7 +31,7 @@ struct EdgePredictor::State {
   internal::SampledModel sampled;
   PredictorOptions options;  // With a task.
   std::filesystem::path run;
-  std::string cut_note;
+  internal::AnswerRules answers;
 };
 
 bool EdgePredictor::Takes(const std::filesystem::path& run) {
@@ -65,7 +66,7 @@ EdgePredictor EdgePredictor::Loaded(const std::filesystem::path& run, const Grap
   with_task.task = internal::TaskOf(config, model);
   EdgePredictor predictor(model.of_edges, *config.edges, config.fanouts, config.seed, with_task);
   predictor.state_->run = run;
-  predictor.state_->cut_note = internal::DescribeCut(config, model);
+  predictor.state_->answers = internal::AnswerRulesOf(saved, model);
   return predictor;
 }
 
@@ -92,6 +93,7 @@ EdgePredictor::EdgePredictor(EdgeModel model, EdgeSet edges, std::vector<int64_t
           "EdgePredictor: the model needs outputs if, and only if, the edges have a label");
   Require(options.task || !labels, "EdgePredictor: a model of labels needs its task");
   if (!options.task) state_->options.task = LinkPrediction();
+  state_->answers.task = state_->options.task;
 }
 
 at::Tensor EdgePredictor::Outputs(std::span<const Link> pairs) const {
@@ -144,13 +146,20 @@ std::vector<Link> EdgePredictor::ReadPairs(const std::filesystem::path& file,
   return internal::ReadPairs(state_->set(), file, split);
 }
 
+Explanation EdgePredictor::Explain(NodeId source, NodeId target, const std::string& answer) const {
+  return internal::ExplainLink(state_->sampled, task(), {source, target}, answer);
+}
+
 void EdgePredictor::Write(const PredictionFiles& files, const EdgeQuestion& question) const {
   const State& state = *state_;
-  const Log& log = state.options.log;
-  if (state.options.workers.rank() != 0) return;
+  const bool shared = files.shared && question.top_k > 0;
+  if (!shared && state.options.workers.rank() != 0) return;
+  const Workers workers = shared ? state.options.workers : state.options.workers.Alone();
+  const Log log = workers.rank() == 0 ? state.options.log : Log();
   internal::CheckOutputPaths(files, state.run);
-  if (log && !state.cut_note.empty()) log(state.cut_note);
-  const std::string written = WriteEdgeFile(state.sampled, task(), files, question, log);
+  const std::shared_ptr<const Task> answering = TaskForFiles(state.answers, files, log);
+  const std::string written =
+      WriteEdgeFile(state.sampled, *answering, files, question, workers, log);
   if (log) log(internal::Text("wrote ", written, " to ", files.predictions.string()));
 }
 

@@ -1,5 +1,7 @@
 #include "gannet/edge_set.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <ranges>
 
@@ -60,6 +62,15 @@ Array<NodeId> EdgeSetState::Sources() const {
     return std::ranges::count(std::views::keys(lists.ends), nodes.TypeOf(node)) > 0;
   });
   return sources;
+}
+
+FittedEncoders EdgeSetState::EncodersWithNewNodes() const {
+  FittedEncoders fitted = inputs.encoders();
+  std::vector<double>& tokens = fitted.tensors[kEmbeddedTensor] = embedded;
+  const absl::flat_hash_set<double> known(embedded.begin(), embedded.end());
+  std::ranges::copy_if(nodes.ChooseEmbedded(inputs.edges()), std::back_inserter(tokens),
+                       [&](double token) { return !known.contains(token); });
+  return fitted;
 }
 
 EdgeBatch EdgeSetState::SampleNodes(std::span<const NodeId> seeds, EdgeView view,

@@ -26,6 +26,9 @@ struct EdgeSetState {
   EdgeBatch SampleNodes(std::span<const NodeId> seeds, EdgeView view,
                         const EdgeBatchOptions& batches, const RandomKey& key) const;
 
+  // The encoders, with a row of embeddings added for each node that would now get one.
+  FittedEncoders EncodersWithNewNodes() const;
+
   Graph graph;
   EdgeSetOptions options;
   NodeTable nodes;

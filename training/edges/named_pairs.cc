@@ -28,13 +28,18 @@ void AddNamed(const EdgeSetState& set, const std::vector<std::string>& ends,
   const Array<NodeId> ids = set.graph.Ids(ends);
   for (size_t i = 0; i < ids.size(); i += 2) {
     pairs.push_back({ids[i], ids[i + 1]});
-    if (set.Joins(set.nodes.TypeOf(ids[i]), set.nodes.TypeOf(ids[i + 1]))) continue;
-    Fail(ErrorCode::kNotFound, "the model's edges do not lead from a node like ", Quoted(ends[i]),
-         " to one like ", Quoted(ends[i + 1]));
+    RequireJoinable(set, pairs.back(), std::span(ends).subspan(i, 2));
   }
 }
 
 }  // namespace
+
+void RequireJoinable(const EdgeSetState& set, const Link& pair,
+                     std::span<const std::string> names) {
+  if (set.Joins(set.nodes.TypeOf(pair.source), set.nodes.TypeOf(pair.target))) return;
+  Fail(ErrorCode::kNotFound, "the model's edges do not lead from a node like ", Quoted(names[0]),
+       " to one like ", Quoted(names[1]));
+}
 
 std::vector<Link> ReadPairs(const EdgeSetState& set, const std::filesystem::path& file,
                             const std::string& split) {

@@ -29,7 +29,7 @@ PairFeatures FeaturesOfOverlap(const Overlap& overlap) {
   PairFeatures features{std::min(overlap.common, 1.0F), std::log(1 + overlap.common),
                         std::log(1 + overlap.by_logarithm), std::sqrt(overlap.by_degree)};
   if (overlap.direct == nullptr) return features;
-  size_t next = 4;
+  size_t next = kOverlapFeatures;
   for (const Neighborhoods::History& history : overlap.direct->histories) {
     features.at(next++) = std::log(1 + history.edges);
     features.at(next++) = std::sqrt(history.freshest);
@@ -40,27 +40,10 @@ PairFeatures FeaturesOfOverlap(const Overlap& overlap) {
 
 }  // namespace
 
-Array<NodeId> Distinct(Array<NodeId> nodes) {
-  std::ranges::sort(nodes);
-  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
-  return nodes;
-}
-
 Array<NodeId> EndsOf(std::span<const Link> links) {
   Array<NodeId> ends;
   for (const Link& link : links) ends.insert(ends.end(), {link.source, link.target});
   return ends;
-}
-
-std::optional<int64_t> PlaceIn(std::span<const NodeId> nodes, NodeId node) {
-  const auto found = std::ranges::lower_bound(nodes, node);
-  if (found == nodes.end() || *found != node) return std::nullopt;
-  return found - nodes.begin();
-}
-
-at::Tensor PlacesIn(std::span<const NodeId> nodes, Array<NodeId> some) {
-  for (NodeId& node : some) node = std::ranges::lower_bound(nodes, node) - nodes.begin();
-  return ToTensor(std::move(some));
 }
 
 void PairTable::Add(int64_t place, const PairFeatures& features) {

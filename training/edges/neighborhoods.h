@@ -8,6 +8,7 @@
 
 #include "gannet/edge_set.h"
 #include "training/edges/edge_view.h"
+#include "training/inputs/node_lists.h"
 
 // What two nodes' vectors cannot tell: their common neighbours, and the earlier edges between them.
 namespace gannet::internal {
@@ -15,6 +16,8 @@ namespace gannet::internal {
 using PairFeatures = std::array<float, kPairFeatures>;
 // Which of the features is the logarithm of 1 plus the number of common neighbours.
 inline constexpr int64_t kCommonNeighborsFeature = 1;
+// So many features are about the common neighbours, and the rest about earlier edges.
+inline constexpr size_t kOverlapFeatures = 4;
 
 // The features of those pairs in a table that have any, by their places in it.
 struct PairTable {
@@ -81,12 +84,6 @@ class CandidateIndex {
   std::vector<Overlap> overlaps_;                             // Empty ones between calls.
 };
 
-// The distinct nodes, ascending.
-Array<NodeId> Distinct(Array<NodeId> nodes);
 Array<NodeId> EndsOf(std::span<const Link> links);
-// Of a node in an ascending list, if it is there.
-std::optional<int64_t> PlaceIn(std::span<const NodeId> nodes, NodeId node);
-// The same for nodes that are all there.
-at::Tensor PlacesIn(std::span<const NodeId> nodes, Array<NodeId> some);
 
 }  // namespace gannet::internal

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <mutex>
 #include <optional>
 
 #include "base/fail.h"
@@ -129,14 +130,14 @@ GATQueryOptions OneWholeHop(GATQueryOptions options) {
 
 class LayerwisePass {
  public:
-  LayerwisePass(const Graph& graph, const LayeredModel& model, const InferenceOptions& options,
-                const TakePiece& take)
+  LayerwisePass(const Graph& graph, const LayeredModel& model, const Graph& edges,
+                const InferenceOptions& options, const TakePiece& take)
       : graph_(graph),
         model_(model),
         options_(options),
         take_(take),
         subgraph_(model.query.shape == BatchShape::kSubGraph),
-        edges_(EdgesFor(graph, model, options.scratch)),
+        edges_(edges),
         one_hop_(edges_, OneWholeHop(model.query)),
         scratch_(options.scratch, MemoryLimit() / 2 / options.workers.size()) {}
 
@@ -173,7 +174,9 @@ class LayerwisePass {
         for (const int64_t degree : edges_.Degrees(run)) most += degree + 1;
       });
     }
-    if (options_.attention || most >= all) return List(std::string(kAllNodes));
+    const bool chosen_attention = options_.attention && options_.nodes;  // Of their edges alone.
+    if (!chosen_attention && (options_.attention || most >= all))
+      return List(std::string(kAllNodes));
     NodeList& list = lists_.emplace_back(scratch_, most);
     for (const Nodes nodes : sets) {
       list.Append(nodes);
@@ -276,9 +279,17 @@ class LayerwisePass {
 }  // namespace
 
 Inference ByLayer(Graph graph, LayeredModel model) {
-  return [graph = std::move(graph), model = std::move(model)](const InferenceOptions& options,
-                                                              const TakePiece& take) {
-    LayerwisePass(graph, model, options, take).Run();
+  struct Edges {
+    std::mutex mutex;
+    std::optional<Graph> graph;
+  };
+  return [graph = std::move(graph), model = std::move(model), kept = std::make_shared<Edges>()](
+             const InferenceOptions& options, const TakePiece& take) {
+    std::unique_lock lock(kept->mutex);
+    if (!kept->graph) kept->graph = EdgesFor(graph, model, options.scratch);
+    const Graph edges = *kept->graph;
+    lock.unlock();
+    LayerwisePass(graph, model, edges, options, take).Run();
   };
 }
 

@@ -7,7 +7,10 @@
 #include <cmath>
 #include "base/fail.h"
 #include "base/files.h"
+#include "base/pieces.h"
 #include "graph_engine/store/format.h"
+#include "training/inference/model_layers.h"
+#include "training/inference/row_order.h"
 #include "training/inference/user_ids.h"
 #include "training/run/run_folder.h"
 
@@ -58,6 +61,7 @@ PredictionWriter::PredictionWriter(const PredictionFiles& files, const Graph& gr
     : files_(files),
       graph_(graph),
       task_(task),
+      ranking_(RankingOfFiles(task, files)),
       predictions_(files.predictions, files.format, files.replace, log) {
   // So that a file without rows has its header too.
   predictions_.SetColumns(
@@ -78,26 +82,65 @@ Row PredictionWriter::PredictionRow(RowField id, std::span<const float> outputs)
   return row;
 }
 
+void PredictionWriter::WritePredictions(std::span<const NodeId> nodes,
+                                        const Array<float>& outputs) {
+  const UserIds ids(graph_, nodes);
+  for (int64_t row = 0; row < std::ssize(nodes); ++row) {
+    predictions_.Add(PredictionRow(ids.At("id", row), RowIn(outputs, row, nodes.size())));
+  }
+}
+
 void PredictionWriter::Add(const LayerPiece& piece) {
-  if (!piece.last && !attention_) return;
-  const std::span<const NodeId> nodes = piece.nodes;
-  const UserIds ids(graph_, attention_ ? nodes : nodes.first(piece.rows));
-  if (attention_) WriteAttention(piece, ids, *attention_);
+  if (attention_) WriteAttention(piece, UserIds(graph_, piece.nodes), *attention_);
   if (!piece.last) return;
 
   // A task might write a plausible row for them, such as no class for a NaN.
-  if (!std::ranges::all_of(piece.output.values, [](float value) { return std::isfinite(value); })) {
+  const Array<float>& outputs = piece.output.values;
+  if (!std::ranges::all_of(outputs, [](float value) { return std::isfinite(value); })) {
     Fail(ErrorCode::kFailedPrecondition, kOutputNotFinite);
   }
+  const std::span<const NodeId> nodes = std::span(piece.nodes).first(piece.rows);
+  if (ranking_ || files_.nodes) {
+    held_nodes_.insert(held_nodes_.end(), nodes.begin(), nodes.end());
+    held_outputs_.insert(held_outputs_.end(), outputs.begin(), outputs.end());
+  } else {
+    WritePredictions(nodes, outputs);
+  }
+  if (ranking_) {
+    const Array<double> scores =
+        ToArray<double>(ranking_->Of(ToTensor(outputs).view({piece.rows, -1})));
+    held_scores_.insert(held_scores_.end(), scores.begin(), scores.end());
+  }
+  if (!embeddings_) return;
+  const UserIds ids(graph_, nodes);
   for (int64_t row = 0; row < piece.rows; ++row) {
-    predictions_.Add(PredictionRow(ids.At("id", row), RowIn(piece.output.values, row, piece.rows)));
-    if (!embeddings_) continue;
     embeddings_->Add({ids.At("id", row),
                       {"embedding", NumberedColumns(RowIn(piece.inputs, row, piece.rows), "e_")}});
   }
 }
 
+Array<int64_t> PredictionWriter::OrderOfHeldRows() const {
+  if (ranking_ || !files_.nodes) return BestFirst(held_scores_);
+  Array<int64_t> places;
+  for (const NodeId node : *files_.nodes) {
+    places.push_back(std::ranges::lower_bound(held_nodes_, node) - held_nodes_.begin());
+  }
+  return places;
+}
+
 void PredictionWriter::Finish() {
+  constexpr size_t kHeldRowsAtOnce = 1 << 14;
+  const Array<int64_t> order = OrderOfHeldRows();
+  for (const std::span<const int64_t> places : Pieces(std::span(order), kHeldRowsAtOnce)) {
+    Array<NodeId> nodes;
+    Array<float> outputs;
+    for (const int64_t place : places) {
+      nodes.push_back(held_nodes_[place]);
+      std::ranges::copy(RowIn(held_outputs_, place, held_nodes_.size()),
+                        std::back_inserter(outputs));
+    }
+    WritePredictions(nodes, outputs);
+  }
   if (embeddings_) embeddings_->Finish();
   if (attention_) attention_->Finish();
   predictions_.Finish();

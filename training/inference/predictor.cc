@@ -5,10 +5,13 @@
 #include "base/files.h"
 #include "gannet/loader.h"
 #include "training/distributed/agreement.h"
+#include "training/explain/explain.h"
 #include "training/inference/batchwise.h"
 #include "training/inference/model_layers.h"
 #include "training/inference/prediction_writer.h"
 #include "training/inference/scoring.h"
+#include "training/inference/shared_pieces.h"
+#include "training/inputs/node_lists.h"
 #include "training/inputs/other_graph.h"
 #include "training/inputs/run_splits.h"
 #include "training/loop/stop_signals.h"
@@ -61,16 +64,34 @@ internal::LayeredModel OwnLayers(GraphModel& model, const GATQueryOptions& query
 }  // namespace
 
 struct Predictor::State {
+  // The graph with the run's splits, and the inference over it.
+  struct WithSplits {
+    Graph graph;
+    internal::Inference inference;
+  };
+
+  // Dividing the nodes anew takes a pass over them, which a few nodes' outputs must not wait for.
+  WithSplits Divided() const {
+    // A graph that is only to be scored need not have the target.
+    if (!run || run->config.split_by.empty() ||
+        !internal::TargetColumn::Find(graph, run->config.label.name)) {
+      return {graph, inference};
+    }
+    const Graph divided = internal::SplitBy(run->config.split_by, graph, *run->config.task);
+    return {divided, internal::InferenceOf(divided, run->config, model, options.workers.device())};
+  }
+
   bool TrainedOnAllNodes() const { return run && run->config.TrainsOnAllNodes(); }
 
   // The nodes to leave out of the split's figures.
-  Array<NodeId> TrainedNodesIn(const std::string& split) const {
-    if (split == "train") return {};
-    if (run && !own_graph) return internal::TrainedNodesIn(graph, split, RecordOfTraining(*run));
-    if (split == kAllNodes && !TrainedOnAllNodes()) return {};
-    if (run) return internal::NodesInBoth(graph, split, run->config.train_split);
-    if (!graph.info().splits.contains("train")) return {};
-    return internal::NodesInBoth(graph, split, "train");
+  Array<NodeId> TrainedNodesIn(const Graph& divided, const std::string& split) const {
+    if (split == "train" || (own_graph && split == kAllNodes && !TrainedOnAllNodes())) return {};
+    if (run && (!own_graph || run->config.warm_start)) {
+      return internal::TrainedNodesIn(divided, split, RecordOfTraining(*run).trained_nodes);
+    }
+    if (run) return internal::NodesInBoth(divided, split, run->config.train_split);
+    if (!divided.info().splits.contains("train")) return {};
+    return internal::NodesInBoth(divided, split, "train");
   }
 
   static internal::TrainingData RecordOfTraining(const internal::SavedRun& saved) {
@@ -92,11 +113,12 @@ struct Predictor::State {
       Require(run->config.HasAttention(),
               "--attention is for gat and gatv2, and this run's model is ", run->config.model);
     }
+    Require(!files.nodes || files.split == kAllNodes, "give --split or the nodes, not both");
     internal::CheckOutputPaths(files, run ? run->folder : std::filesystem::path());
   }
 
   void Say(const std::string& line) const {
-    if (options.log) options.log(line);
+    if (options.log && options.workers.rank() == 0) options.log(line);
   }
 
   Graph graph;
@@ -105,7 +127,8 @@ struct Predictor::State {
   int64_t layers = 0;  // 0 unless the inference goes layer by layer.
   std::optional<internal::SavedRun> run;
   bool own_graph = true;
-  std::string cut_note;
+  internal::BuiltInModel model;  // That of the run.
+  internal::AnswerRules answers{options.task};
 };
 
 Predictor::Predictor(State state) : state_(std::make_shared<State>(std::move(state))) {}
@@ -119,16 +142,12 @@ Predictor Predictor::Load(const std::filesystem::path& run, const Graph& graph,
   const at::Device device = options.workers.device();
   State state{.graph = graph, .options = options};
   state.own_graph = internal::IsOwnGraph(saved, graph, options.workers);
-  internal::ReadInputsOf(graph, saved);
-  const internal::BuiltInModel model = internal::LoadModel(saved, device);
-  state.options.task = internal::TaskOf(config, model);
-  state.cut_note = internal::DescribeCut(config, model);
+  internal::ReadInputsOf(graph, saved, options.cache);
+  state.model = internal::LoadModel(saved, device);
+  state.answers = internal::AnswerRulesOf(saved, state.model);
+  state.options.task = state.answers.task;
   state.layers = internal::IsLayerwise(config) ? config.layers() : 0;
-  // A graph that is only to be scored need not have the target.
-  if (!config.split_by.empty() && internal::TargetColumn::Find(graph, config.label.name)) {
-    state.graph = internal::SplitBy(config.split_by, graph, *config.task);
-  }
-  state.inference = internal::InferenceOf(state.graph, config, model, device);
+  state.inference = internal::InferenceOf(graph, config, state.model, device);
   if (!state.own_graph) internal::CheckOtherGraph(graph, config, internal::TrainingDataOf(saved));
   saved.weights.clear();  // The model has them.
   state.run = std::move(saved);
@@ -150,60 +169,80 @@ Predictor::Predictor(torch::nn::Module& model, const Graph& graph, OutputFunctio
 }
 
 at::Tensor Predictor::Outputs(std::span<const NodeId> nodes) const {
-  Array<NodeId> distinct(nodes.begin(), nodes.end());
-  std::ranges::sort(distinct);
-  distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
+  const Array<NodeId> distinct = internal::Distinct({nodes.begin(), nodes.end()});
   Array<float> values;
   state_->inference({.nodes = distinct}, [&](const LayerPiece& piece) {
     if (!piece.last) return;
     internal::RequireTaskWidth(piece, task());
     values.insert(values.end(), piece.output.values.begin(), piece.output.values.end());
   });
-  Array<int64_t> places;
-  for (const NodeId node : nodes) {
-    places.push_back(std::ranges::lower_bound(distinct, node) - distinct.begin());
-  }
   return ToTensor(std::move(values))
       .view({std::ssize(distinct), task().width()})
-      .index_select(0, ToTensor(std::move(places)));
+      .index_select(0, internal::PlacesIn(distinct, {nodes.begin(), nodes.end()}));
+}
+
+Explanation Predictor::Explain(NodeId node, const std::string& answer) const {
+  const State& state = *state_;
+  if (!state.run)
+    Fail(ErrorCode::kInvalidArgument, "Explain is for a predictor from Predictor::Load");
+  return internal::ExplainNode(
+      {state.graph, state.run->config, state.model, task(), state.options.workers.device()}, node,
+      answer);
 }
 
 void Predictor::Write(const PredictionFiles& files) const {
   const State& state = *state_;
-  if (state.options.workers.rank() != 0) return;
-  state.CheckFiles(files);
-  if (!state.cut_note.empty()) state.Say(state.cut_note);
+  // Attention weights come from every layer, and only the last one's pieces are passed on.
+  const bool shared = files.shared && files.attention.empty();
+  if (!shared && state.options.workers.rank() != 0) return;
+  const Workers workers = shared ? state.options.workers : state.options.workers.Alone();
+  const auto [graph, inference] =
+      files.split == kAllNodes ? State::WithSplits{state.graph, state.inference} : state.Divided();
+  internal::InferenceOptions options{
+      .splits = {files.split}, .attention = !files.attention.empty(), .workers = workers};
+  Array<NodeId> distinct;
+  if (files.nodes)
+    options.nodes = distinct = internal::Distinct({files.nodes->begin(), files.nodes->end()});
+
   const internal::StopSignals signals;  // So that the unfinished files are removed.
-  internal::PredictionWriter writer(files, state.graph, task(), state.options.log);
-  internal::InferenceOptions options{.splits = {files.split},
-                                     .attention = !files.attention.empty()};
-  // Beside the output, since the folder for temporary files is often in memory.
-  if (files.predictions != "-")
-    options.scratch = internal::Resolve(files.predictions).parent_path();
+  std::shared_ptr<const Task> answering;
+  std::optional<internal::PredictionWriter> writer;
+  workers.FromFirst([&] {
+    state.CheckFiles(files);
+    answering = internal::TaskForFiles(state.answers, files, state.options.log);
+    writer.emplace(files, graph, *answering, state.options.log);
+    // Beside the output, since the folder for temporary files is often in memory.
+    if (files.predictions != "-")
+      options.scratch = internal::Resolve(files.predictions).parent_path();
+    return "";
+  });
   int64_t layer = -1;
-  state.inference(options, [&](const LayerPiece& piece) {
+  InferTogether(inference, options, [&](const LayerPiece& piece) {
     if (signals.received() != 0) Fail(ErrorCode::kUnavailable, internal::kStopped);
-    if (state.layers > 0 && piece.layer != layer) {
+    if (state.layers > 0 && !files.nodes && piece.layer > layer) {
       layer = piece.layer;
       state.Say(Text("layer ", layer + 1, " of ", state.layers));
     }
     if (piece.last) internal::RequireTaskWidth(piece, task());
-    writer.Add(piece);
+    if (writer) writer->Add(piece);
   });
-  writer.Finish();
-  state.Say(Text("wrote predictions for ", internal::SplitSize(state.graph, files.split),
-                 " nodes to ", files.predictions.string()));
+  if (writer) writer->Finish();
+  const int64_t count =
+      files.nodes ? std::ssize(distinct) : internal::SplitSize(graph, files.split);
+  state.Say(Text("wrote predictions for ", count, count == 1 ? " node to " : " nodes to ",
+                 files.predictions.string()));
 }
 
 Evaluation Predictor::Evaluate(const std::string& split) const {
   const State& state = *state_;
-  internal::RequireSameGraph(state.options.workers, state.graph);
+  const State::WithSplits divided = state.Divided();
+  internal::RequireSameGraph(state.options.workers, divided.graph);
   const auto score_without = [&](const Array<NodeId>& left_out) {
-    return internal::ScoreSplits(state.graph, task(), state.inference, {{split, left_out}},
+    return internal::ScoreSplits(divided.graph, task(), divided.inference, {{split, left_out}},
                                  {.workers = state.options.workers})[split];
   };
-  const Array<NodeId> trained = state.TrainedNodesIn(split);
-  const bool others = std::ssize(trained) < internal::SplitSize(state.graph, split);
+  const Array<NodeId> trained = state.TrainedNodesIn(divided.graph, split);
+  const bool others = std::ssize(trained) < internal::SplitSize(divided.graph, split);
   Evaluation evaluation{.score = others ? score_without(trained) : Score(),
                         .left_out = std::ssize(trained)};
   if (evaluation.score.count == 0 && state.TrainedOnAllNodes()) {

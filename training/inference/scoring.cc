@@ -24,13 +24,12 @@ Array<NodeId> NodesInBoth(const Graph& graph, const std::string& split, const st
 }
 
 Array<NodeId> TrainedNodesIn(const Graph& graph, const std::string& split,
-                             const TrainingData& data) {
+                             std::span<const uint64_t> trained) {
   Array<NodeId> shared;
   for (SplitReader reader(graph, split); reader.Next();) {
     const Array<uint64_t> keys = NodeKeys(graph, reader.nodes());
     for (size_t i = 0; i < keys.size(); ++i) {
-      if (std::ranges::binary_search(data.trained_nodes, keys[i]))
-        shared.push_back(reader.nodes()[i]);
+      if (std::ranges::binary_search(trained, keys[i])) shared.push_back(reader.nodes()[i]);
     }
   }
   return shared;

@@ -10,9 +10,9 @@ namespace gannet::internal {
 
 Array<NodeId> NodesInBoth(const Graph& graph, const std::string& split, const std::string& other);
 
-// The nodes of a split whose labels a run saw in its own graph.
+// The nodes of a split that have these keys, as TrainingData lists them.
 Array<NodeId> TrainedNodesIn(const Graph& graph, const std::string& split,
-                             const TrainingData& data);
+                             std::span<const uint64_t> trained);
 
 // Throws unless the piece has as many numbers for a node as the task takes.
 void RequireTaskWidth(const LayerPiece& piece, const Task& task);

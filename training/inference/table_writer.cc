@@ -13,10 +13,6 @@ namespace fs = std::filesystem;
 
 constexpr size_t kBufferBytes = 1 << 20;
 
-[[noreturn]] void RefuseToReplace(const fs::path& file) {
-  Fail(ErrorCode::kAlreadyExists, file, " exists; choose another file, or replace it with --force");
-}
-
 TableFormat FormatOfFile(const fs::path& file, TableFormat format) {
   if (format != TableFormat::kByEnding) return format;
   const fs::path ending = file.extension();
@@ -26,6 +22,10 @@ TableFormat FormatOfFile(const fs::path& file, TableFormat format) {
 }
 
 }  // namespace
+
+void RefuseToReplace(const fs::path& file) {
+  Fail(ErrorCode::kAlreadyExists, file, " exists; choose another file, or replace it with --force");
+}
 
 TableWriter::TableWriter(const fs::path& file, TableFormat format, bool replace, Log log)
     : file_(file), format_(FormatOfFile(file, format)), replace_(replace), log_(std::move(log)) {

@@ -10,6 +10,9 @@
 
 namespace gannet::internal {
 
+// For an output file that exists, without --force.
+[[noreturn]] void RefuseToReplace(const std::filesystem::path& file);
+
 // Rows as CSV, JSON Lines or Parquet, to a file that appears whole or not at all, or to "-".
 class TableWriter {
  public:

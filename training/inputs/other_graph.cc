@@ -29,27 +29,6 @@ std::optional<bool> EdgesAreTurned(const Graph& graph, const TrainingData& data)
   return std::nullopt;
 }
 
-void CheckDirection(const Graph& graph, const std::string& trained,
-                    const std::optional<TrainingData>& data) {
-  const std::string given = EdgeDirection(graph);
-  if (trained.empty() || given.empty() || (trained == "both" && given == "both")) return;
-  if (trained == "both") {
-    Fail(ErrorCode::kFailedPrecondition, "the model was trained on an undirected graph, and this ",
-         "graph has edges without a reverse; import it with --undirected");
-  }
-  if (given == "both") {
-    Fail(ErrorCode::kFailedPrecondition, "the model was trained on a directed graph, and in this ",
-         "graph every edge has a reverse; import it without --undirected, or train on it");
-  }
-  const bool other_flag = trained != given && trained != "one-way" && given != "one-way";
-  const std::optional<bool> turned = data ? EdgesAreTurned(graph, *data) : std::nullopt;
-  if (turned.value_or(other_flag)) {
-    Fail(ErrorCode::kFailedPrecondition, "this graph's edges point the other way than those that ",
-         "the model was trained on; import it ", given == "reversed" ? "without" : "with",
-         " --reverse");
-  }
-}
-
 // Whether most of the probe nodes are in this graph, with features that are much closer to their
 // old ones than those are to their mean.
 bool StructureIsKept(const Graph& graph, const FeatureInfo& features, const TrainingData& data) {
@@ -78,6 +57,27 @@ bool StructureIsKept(const Graph& graph, const FeatureInfo& features, const Trai
 }
 
 }  // namespace
+
+void CheckDirection(const Graph& graph, const std::string& trained,
+                    const std::optional<TrainingData>& data) {
+  const std::string given = EdgeDirection(graph);
+  if (trained.empty() || given.empty() || (trained == "both" && given == "both")) return;
+  if (trained == "both") {
+    Fail(ErrorCode::kFailedPrecondition, "the model was trained on an undirected graph, and this ",
+         "graph has edges without a reverse; import it with --undirected");
+  }
+  if (given == "both") {
+    Fail(ErrorCode::kFailedPrecondition, "the model was trained on a directed graph, and in this ",
+         "graph every edge has a reverse; import it without --undirected, or train on it");
+  }
+  const bool other_flag = trained != given && trained != "one-way" && given != "one-way";
+  const std::optional<bool> turned = data ? EdgesAreTurned(graph, *data) : std::nullopt;
+  if (turned.value_or(other_flag)) {
+    Fail(ErrorCode::kFailedPrecondition, "this graph's edges point the other way than those that ",
+         "the model was trained on; import it ", given == "reversed" ? "without" : "with",
+         " --reverse");
+  }
+}
 
 void CheckOtherGraph(const Graph& graph, const TrainConfig& config,
                      const std::optional<TrainingData>& data) {

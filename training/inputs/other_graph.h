@@ -13,4 +13,8 @@ namespace gannet::internal {
 void CheckOtherGraph(const Graph& graph, const TrainConfig& config,
                      const std::optional<TrainingData>& data);
 
+// The part of that which is about the edges. `trained` is as EdgeDirection gives it.
+void CheckDirection(const Graph& graph, const std::string& trained,
+                    const std::optional<TrainingData>& data);
+
 }  // namespace gannet::internal

@@ -23,13 +23,14 @@ namespace fs = std::filesystem;
 constexpr int64_t kProbes = 256;
 
 std::vector<uint64_t> KeysOfLabelled(const Graph& graph, const TrainConfig& config) {
-  std::vector<uint64_t> keys;
+  std::vector<uint64_t> keys = config.earlier_nodes;
   ReadLabelled(graph, *config.task, config.train_split,
                [&](const Array<NodeId>& nodes, const at::Tensor&) {
                  std::ranges::copy(NodeKeys(graph, nodes), std::back_inserter(keys));
                  return true;
                });
   std::ranges::sort(keys);
+  keys.erase(std::ranges::unique(keys).begin(), keys.end());
   return keys;
 }
 

@@ -1,6 +1,8 @@
 #include "training/loop/evaluate.h"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "training/distributed/agreement.h"
 #include "training/metrics/scorer.h"
@@ -8,10 +10,41 @@
 
 namespace gannet::internal {
 
-EvaluationMode::EvaluationMode(torch::nn::Module& model)
-    : model_(model), was_training_(SetTrainingMode(model, false)) {}
+namespace {
 
-EvaluationMode::~EvaluationMode() { SetTrainingMode(model_, was_training_); }
+// The models that are in evaluation mode. The last thread to leave one puts its mode back.
+struct ModelsInEvaluation {
+  struct Use {
+    int threads = 0;
+    bool was_training = false;
+  };
+
+  static ModelsInEvaluation& Get() {
+    static ModelsInEvaluation models;
+    return models;
+  }
+
+  std::mutex mutex;
+  std::map<const torch::nn::Module*, Use> uses;
+};
+
+}  // namespace
+
+EvaluationMode::EvaluationMode(torch::nn::Module& model) : model_(model) {
+  ModelsInEvaluation& models = ModelsInEvaluation::Get();
+  const std::lock_guard lock(models.mutex);
+  ModelsInEvaluation::Use& use = models.uses[&model];
+  if (use.threads++ == 0) use.was_training = SetTrainingMode(model, false);
+}
+
+EvaluationMode::~EvaluationMode() {
+  ModelsInEvaluation& models = ModelsInEvaluation::Get();
+  const std::lock_guard lock(models.mutex);
+  const auto use = models.uses.find(&model_);
+  if (--use->second.threads > 0) return;
+  SetTrainingMode(model_, use->second.was_training);
+  models.uses.erase(use);
+}
 
 std::optional<Score> EvaluateUnless(const std::function<bool()>& interrupted,
                                     torch::nn::Module& model, const Examples<BoundBatch>& examples,

@@ -9,6 +9,7 @@
 namespace gannet::internal {
 
 // While it lives, the model is in evaluation mode and this thread computes no gradients.
+// Several threads may have one for the same model.
 class EvaluationMode {
  public:
   explicit EvaluationMode(torch::nn::Module& model);
@@ -18,7 +19,6 @@ class EvaluationMode {
 
  private:
   torch::nn::Module& model_;
-  bool was_training_;
   at::NoGradGuard no_grad_;
 };
 

@@ -74,8 +74,7 @@ class Trainer {
     if (!options_.run.folder.empty()) signals_.emplace();
     SetTrainingMode(model_, true);
     try {
-      while (std::ssize(progress_.epochs) < options_.epochs &&
-             (options_.patience == 0 || stopping_.waited() < options_.patience)) {
+      while (!HasEnded()) {
         while (progress_.current.steps < loader.steps_per_epoch()) Step(loader);
         EndEpoch();
       }
@@ -98,7 +97,10 @@ class Trainer {
     if (scores.contains("val")) result.validation = scores.at("val");
     if (scores.contains("test")) result.test = scores.at("test");
     if (options_.baselines) result.baselines = options_.baselines();
-    run_.Finish(scores, result.baselines);
+    const bool reports =
+        workers_.rank() == 0 && !options_.run.folder.empty() && options_.importance;
+    run_.Finish(scores, result.baselines,
+                reports ? options_.importance() : std::vector<ColumnImportance>());
     return result;
   }
 
@@ -107,6 +109,12 @@ class Trainer {
     NamedTensors tensors = adam_.state();
     std::ranges::copy(average_.state(), std::back_inserter(tensors));
     return tensors;
+  }
+
+  bool HasEnded() const {
+    if (std::ssize(progress_.epochs) >= options_.epochs) return true;
+    if (options_.patience > 0 && stopping_.waited() >= options_.patience) return true;
+    return options_.stop_early && !progress_.epochs.empty() && options_.stop_early(progress_);
   }
 
   bool Interrupted() const { return signals_ && signals_->received() != 0; }

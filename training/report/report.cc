@@ -52,6 +52,8 @@ polyline, .dot { fill: none; stroke: var(--c); stroke-width: 1.5; stroke-linejoi
 .key { margin-right: 1em; white-space: nowrap; }
 i { display: inline-block; width: .7em; height: .7em; margin-right: .4em; background: var(--c); }
 .bar { display: flex; height: 1.6em; margin-bottom: .6em; } .bar div { background: var(--c); }
+.importance th { font-weight: 400; overflow-wrap: anywhere; } .importance td:last-child { width: 20em; }
+.importance div { height: .9em; background: var(--c); }
 </style>
 )";
 
@@ -276,6 +278,26 @@ std::string Classes(const Report& report) {
   return html + "</table></div>\n";
 }
 
+std::string Importance(const std::vector<ColumnImportance>& columns) {
+  constexpr size_t kMostColumnsShown = 20;
+  if (columns.empty() || columns[0].loss <= 0) return "";
+  std::string html =
+      "<h2>Columns by importance</h2><p>How much each column lowers the validation loss, against "
+      "the values of other nodes. It counts at a node and at its neighbours.";
+  if (columns.size() > kMostColumnsShown) {
+    html += Text(" These are the first ", kMostColumnsShown, " of ", columns.size(), ".");
+  }
+  html += "</p><table class='importance'>";
+  for (const ColumnImportance& column :
+       std::span(columns).first(std::min(columns.size(), kMostColumnsShown))) {
+    html +=
+        Text("<tr><th>", EscapeHtml(column.column), column.of_edges ? " (edges)" : "", "</th>",
+             Cell(column.loss, 4), "<td><div class='c0' style='width:",
+             Fixed(std::max(0.0, 100 * column.loss / columns[0].loss), 1), "%'></div></td></tr>\n");
+  }
+  return html + "</table>\n";
+}
+
 std::string SettingsHtml(const Settings& settings) {
   constexpr size_t kLongestShown = 100;
   std::string html = "<table class='settings'>";
@@ -294,9 +316,10 @@ std::string ReportPage(const Report& report) {
   const std::string title = EscapeHtml(Resolve(report.options.folder).filename().string());
   return Text(kHead, "<title>", title, kReportTitleEnd, "</head><body>\n<h1>", title, "</h1>\n",
               Summary(report), Comparison(report), Curves(report.progress, report.options.metrics),
-              PrecisionRecall(report), Classes(report), TimeSpent(report.progress),
-              "<h2>Settings</h2><div class='columns'>", SettingsHtml(report.options.settings),
-              SettingsHtml(report.options.notes), "</div>\n</body></html>\n");
+              PrecisionRecall(report), Classes(report), Importance(report.importance),
+              TimeSpent(report.progress), "<h2>Settings</h2><div class='columns'>",
+              SettingsHtml(report.options.settings), SettingsHtml(report.options.notes),
+              "</div>\n</body></html>\n");
 }
 
 }  // namespace gannet::internal

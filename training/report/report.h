@@ -15,6 +15,7 @@ struct Report {
   const Progress& progress;
   const std::map<std::string, Score>& scores;  // By split.
   const std::vector<Baseline>& baselines;
+  const std::vector<ColumnImportance>& importance;  // The highest first.
   bool finished;
 };
 

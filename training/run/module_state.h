@@ -23,6 +23,9 @@ bool SetTrainingMode(torch::nn::Module& model, bool training);
 // A copy on the CPU.
 StoredTensors Snapshot(const NamedTensors& tensors);
 
+// Copies what the stored tensors have of the parameters, some of which may have grown since.
+void RestoreLeadingParts(const StoredTensors& stored, const torch::nn::Module& model);
+
 // Checks every tensor before it changes any. `origin` is for messages.
 void Restore(const StoredTensors& stored, const std::filesystem::path& origin,
              const NamedTensors& tensors);

@@ -1,7 +1,6 @@
 #include "gannet/run.h"
 
 #include <ATen/core/Tensor.h>
-#include <unistd.h>
 
 #include <utility>
 
@@ -26,17 +25,6 @@ using internal::RunRecord;
 using internal::Exists;
 using internal::FolderLock;
 using internal::kFingerprintSetting;
-
-// Creates a run's folder and keeps other trainers out of it, on file systems that have locks.
-std::unique_ptr<FolderLock> TakeFolder(const fs::path& folder) {
-  internal::MakeFolders(folder);
-  if (access(folder.c_str(), W_OK) != 0) internal::FailOnFile("write in", folder);
-  auto lock = std::make_unique<FolderLock>(folder);
-  if (lock->held_by_another()) {
-    Fail(ErrorCode::kAlreadyExists, "another trainer is at work in ", folder);
-  }
-  return lock;
-}
 
 // Settings that are JSON are compared as values, so that their spelling and order do not matter.
 bool IsSameValue(const std::string& first, const std::string& second) {
@@ -79,8 +67,7 @@ std::string FindCheckpoint(const RunOptions& options, const std::string& launch,
     Fail(ErrorCode::kNotFound, "cannot resume ", options.folder, ": it has no ", file.filename());
   }
   if (occupied && options.existing == ExistingRun::kRefuse) {
-    Fail(ErrorCode::kAlreadyExists, options.folder, " already holds a run; choose another folder, ",
-         "continue it with --resume, or replace it with --force");
+    internal::RefuseOccupiedFolder(options.folder);
   }
   if (resume && options.log) {
     options.log(internal::Text(options.folder, " has no checkpoint yet, so the run starts afresh"));
@@ -120,11 +107,12 @@ struct Run::State {
   }
 
   void WriteReport(const std::map<std::string, Score>& scores, bool finished,
-                   const std::vector<Baseline>& baselines = {}) {
+                   const std::vector<Baseline>& baselines = {},
+                   const std::vector<ColumnImportance>& importance = {}) {
     Logs();
     internal::PublishFile(
         options.folder / internal::kReportFile,
-        internal::ReportPage({options, record.progress, scores, baselines, finished}),
+        internal::ReportPage({options, record.progress, scores, baselines, importance, finished}),
         options.folder / internal::kCheckpointFile);
   }
 
@@ -152,7 +140,7 @@ Run::Run(torch::nn::Module& model, const NamedTensors& optimizer, const Workers&
     return;
   }
   const std::string checkpoint = workers.FromFirst([&] {
-    state.lock = TakeFolder(state.options.folder);
+    state.lock = internal::TakeFolder(state.options.folder);
     return FindCheckpoint(state.options, workers.launch(), workers.restarted());
   });
   if (!checkpoint.empty()) state.Resume(checkpoint);
@@ -216,13 +204,13 @@ void Run::Save() {
   state.WriteReport(state.latest, /*finished=*/false);
 }
 
-void Run::Finish(const std::map<std::string, Score>& scores,
-                 const std::vector<Baseline>& baselines) {
+void Run::Finish(const std::map<std::string, Score>& scores, const std::vector<Baseline>& baselines,
+                 const std::vector<ColumnImportance>& importance) {
   State& state = *state_;
   if (!state.lock) return;
   state.record.model = internal::Snapshot(internal::ParametersAndBuffers(state.model));
   internal::WriteRunWeights(state.record, state.options.folder / internal::kWeightsFile);
-  state.WriteReport(scores, /*finished=*/true, baselines);
+  state.WriteReport(scores, /*finished=*/true, baselines, importance);
 }
 
 }  // namespace gannet

@@ -1,5 +1,7 @@
 #include "training/run/run_folder.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <string_view>
@@ -18,10 +20,10 @@ struct RunFile {
   std::string_view mark;  // What every such file that a run wrote holds.
 };
 
-constexpr std::array kRunFiles{RunFile{kCheckpointFile, kRunKey}, RunFile{kWeightsFile, kRunKey},
-                               RunFile{kTrainingDataFile, kRunKey},
-                               RunFile{kMetricsFile, R"({"epoch":1,"loss":)"},
-                               RunFile{kReportFile, kReportTitleEnd}};
+constexpr std::array kRunFiles{
+    RunFile{kCheckpointFile, kRunKey},     RunFile{kWeightsFile, kRunKey},
+    RunFile{kTrainingDataFile, kRunKey},   RunFile{kMetricsFile, R"({"epoch":1,"loss":)"},
+    RunFile{kReportFile, kReportTitleEnd}, RunFile{kTuningFile, kTuningKey}};
 
 bool IsEmptyOrMarked(const fs::path& path, std::string_view mark) {
   if (!is_regular_file(path)) return false;
@@ -30,6 +32,16 @@ bool IsEmptyOrMarked(const fs::path& path, std::string_view mark) {
 }
 
 }  // namespace
+
+std::unique_ptr<FolderLock> TakeFolder(const fs::path& folder) {
+  MakeFolders(folder);
+  if (access(folder.c_str(), W_OK) != 0) FailOnFile("write in", folder);
+  auto lock = std::make_unique<FolderLock>(folder);
+  if (lock->held_by_another()) {
+    Fail(ErrorCode::kAlreadyExists, "another trainer is at work in ", folder);
+  }
+  return lock;
+}
 
 bool HoldsRun(const fs::path& folder) {
   bool holds = false;
@@ -42,6 +54,11 @@ bool HoldsRun(const fs::path& folder) {
     holds = true;
   }
   return holds;
+}
+
+void RefuseOccupiedFolder(const fs::path& folder) {
+  Fail(ErrorCode::kAlreadyExists, folder, " already holds a run; choose another folder, ",
+       "continue it with --resume, or replace it with --force");
 }
 
 bool IsFileOfRun(const fs::path& path, const fs::path& folder) {

@@ -11,7 +11,7 @@ constexpr int kNewestRunVersion = 2;
 
 // A Gannet that reads only version 1 would overlook these settings, and misread the run.
 int VersionFor(const Settings& settings) {
-  for (const char* name : {"encoders", "target", "split_by", "averaging"}) {
+  for (const char* name : {"encoders", "target", "split_by", "averaging", "warm_start"}) {
     if (settings.contains(name)) return 2;
   }
   return 1;

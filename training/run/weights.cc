@@ -69,6 +69,23 @@ StoredTensors Snapshot(const NamedTensors& tensors) {
   return state;
 }
 
+void RestoreLeadingParts(const StoredTensors& stored, const torch::nn::Module& model) {
+  StoredTensors used;
+  NamedTensors parts;
+  for (const auto& parameter : model.named_parameters()) {
+    at::Tensor part = parameter.value().detach();
+    if (const auto found = stored.find(parameter.key()); found != stored.end()) {
+      const std::vector<int64_t>& shape = found->second.shape;
+      for (int64_t axis = 0; axis < std::min(part.dim(), std::ssize(shape)); ++axis) {
+        part = part.slice(axis, 0, shape[axis]);
+      }
+      used.insert(*found);
+    }
+    parts.emplace_back(parameter.key(), part);
+  }
+  Restore(used, "the earlier run", parts);
+}
+
 void Restore(const StoredTensors& stored, const std::filesystem::path& origin,
              const NamedTensors& tensors) {
   const std::map<std::string, at::Tensor> by_name(tensors.begin(), tensors.end());

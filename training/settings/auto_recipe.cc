@@ -149,6 +149,10 @@ void FitInputs(const Graph& graph, TrainConfig& config, bool directions_apart) {
   if (config.inputs->shape().structural) config.features = graph.NodeFeatureInfo("features");
 }
 
+bool FitsWhole(const Graph& graph, const TrainConfig& config) {
+  return BytesOfWholeBatch(graph, config) <= kMostWholeBytes;
+}
+
 AutoChoices AutoCandidates(const Graph& graph, const TrainConfig& config, int64_t layers) {
   const InputShape& shape = config.inputs->shape();
   const std::optional<double> likeness = LikenessOfNeighbors(graph, config);
@@ -160,7 +164,7 @@ AutoChoices AutoCandidates(const Graph& graph, const TrainConfig& config, int64_
                            *likeness >= kAlikeFrom ? "alike (" : "unlike (", *likeness, ")");
   }
   const auto fits = [&](const TrainConfig& whole) {
-    return !shape.timed && BytesOfWholeBatch(graph, whole) <= kMostWholeBytes &&
+    return !shape.timed && FitsWhole(graph, whole) &&
            (layers > 2 || WorkOfAnEpoch(graph, whole) <= kMostWholeWork);
   };
   TrainConfig whole = Whole(config, layers > 0 ? layers : DepthFor(graph, shape, likeness));

@@ -11,6 +11,9 @@ namespace gannet::internal {
 // Fits the encoders to the graph, for a config that has its task and its training split.
 void FitInputs(const Graph& graph, TrainConfig& config, bool directions_apart = true);
 
+// Whether a step of this model, over whole neighbourhoods, stays within the recipe's memory.
+bool FitsWhole(const Graph& graph, const TrainConfig& config);
+
 struct AutoChoices {
   std::vector<TrainConfig> candidates;  // The likeliest first.
   std::string reason;                   // The statistics that they follow from, for the log.

@@ -9,6 +9,7 @@
 #include "gannet/gat_query.h"
 #include "gannet/gnn_options.h"
 #include "gannet/metrics.h"
+#include "training/run/safetensors.h"
 
 namespace gannet {
 class EdgeSet;
@@ -57,6 +58,8 @@ struct TrainConfig {
   bool node_embeddings = false;
   double temperature = 0;
   int64_t sampled_negatives = 0;
+  std::string init;
+  bool warm_start = false;
 
   FeatureInfo features;
   FeatureInfo edge_features;
@@ -69,6 +72,10 @@ struct TrainConfig {
       inputs;                            // With the recipe `auto`: the graph, through `encoders`.
   std::shared_ptr<const EdgeSet> edges;  // With `on_edges`. `inputs` are then its own.
   std::map<std::string, std::vector<Link>> given_negatives;  // From `negatives`, by split.
+  // With `warm_start`: the weights to begin with, which a resumed run lacks, and the keys of the
+  // nodes whose labels those have seen, ascending.
+  std::shared_ptr<const StoredTensors> first_weights;
+  std::vector<uint64_t> earlier_nodes;
 
   bool IsAuto() const { return recipe == kAutoRecipe; }
   // Then no node is held out, and every figure is a training figure.

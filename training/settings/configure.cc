@@ -1,6 +1,7 @@
 #include "training/settings/configure.h"
 
 #include "base/files.h"
+#include "training/distributed/gather.h"
 #include "training/inputs/graph_statistics.h"
 #include "training/inputs/run_splits.h"
 #include "training/inputs/training_data.h"
@@ -8,6 +9,7 @@
 #include "training/settings/edge_recipe.h"
 #include "training/settings/recipes.h"
 #include "training/settings/settings_table.h"
+#include "training/settings/warm_start.h"
 #include "training/tasks/builtin_tasks.h"
 #include "training/tasks/labelled_nodes.h"
 #include "training/trainer/own_graph.h"
@@ -15,6 +17,15 @@
 
 namespace gannet::internal {
 namespace {
+
+std::vector<uint64_t> NodesSeenBy(const SavedRun& run, const Workers& workers) {
+  std::vector<uint64_t> keys;
+  if (workers.rank() == 0) keys = TrainingDataOf(run).value_or(TrainingData()).trained_nodes;
+  const Array<uint64_t> first = GatherArrays<uint64_t>(workers, keys)[0];
+  if (first.empty())
+    Fail(ErrorCode::kNotFound, "cannot resume ", run.folder, ": it lacks its ", kTrainingDataFile);
+  return {first.begin(), first.end()};
+}
 
 std::optional<Job> ResumedJob(const std::filesystem::path& folder, const Graph& graph,
                               const Workers& workers) {
@@ -34,6 +45,7 @@ std::optional<Job> ResumedJob(const std::filesystem::path& folder, const Graph& 
     return Job{graph, std::move(run.config)};
   }
   ReadInputsOf(graph, run);
+  if (run.config.warm_start) run.config.earlier_nodes = NodesSeenBy(run, workers);
   return Job{SplitBy(run.config.split_by, graph, *run.config.task), std::move(run.config)};
 }
 
@@ -44,7 +56,68 @@ void SetLayers(int64_t layers, bool fanouts_chosen, TrainConfig& config) {
   config.fanouts.resize(layers, config.Sampled() ? kDeepFanout : kAllNeighbors);
 }
 
-// Lets the flags override their parts.
+// The task, and the graph with the splits to learn it from.
+Job TaskAndSplits(const Json& chosen, const Graph& stored) {
+  TrainConfig config = InitialConfig();
+  config.target = chosen.value("target", "");
+  config.split_by = chosen.value("split_by", "");
+  const auto task_on = [&](const Graph& graph) {
+    const std::string split = graph.info().splits.empty() ? std::string(kAllNodes) : "train";
+    return NewTask(chosen.value("task", ""), graph, config.target, split);
+  };
+  config.task = task_on(stored);
+  // The graph's splits were made for its label.
+  if (config.split_by.empty() && config.task->target().name != "label" &&
+      !HasLabels(stored, *config.task, "train")) {
+    config.split_by = "random";
+  }
+  const Graph graph = SplitBy(config.split_by, stored, *config.task);
+  if (!config.split_by.empty() && config.task->name() == kRegressTask) config.task = task_on(graph);
+  return {graph, config};
+}
+
+std::vector<TrainConfig> AutoConfigs(const Json& chosen, const Graph& graph, TrainConfig config,
+                                     const Log& log) {
+  ApplyFlags(chosen, graph, config);
+  FitInputs(graph, config);
+  config.loss_decides = IsTooFewToRank(*config.task, TargetsIn(graph, config.task, "val"));
+  const int64_t layers =
+      chosen.contains("layers") || chosen.contains("fanouts") ? config.layers() : 0;
+  AutoChoices choices = AutoCandidates(graph, config, layers);
+  if (log) log(choices.reason);
+  for (TrainConfig& candidate : choices.candidates) LimitWithoutValidation(graph, candidate);
+  return std::move(choices.candidates);
+}
+
+std::vector<TrainConfig> EdgeConfigs(Json& chosen, const Graph& graph) {
+  Require(chosen.value("recipe", kAutoRecipe) == std::string_view(kAutoRecipe),
+          "tasks of edges, and embed, take only the recipe auto");
+  // These are parts of the blocks, so they ask for some.
+  for (const char* part : {"model", "hidden", "heads", "dropout", "layer_norm", "residual"}) {
+    if (chosen.contains(part)) chosen.emplace("blocks", true);
+  }
+  Require(chosen.value("task", "") != kEmbedTask || !chosen.value("blocks", false),
+          "a vector of --task embed has no layers to set; see --dimensions and --layers");
+  TrainConfig config = InitialConfig();
+  ApplyRecipe(kAutoRecipe, config);
+  config.on_edges = true;
+  ApplyFlags(chosen, graph, config);
+  FitEdges(graph, chosen.value("task", ""), config);
+  return EdgeCandidates(graph, config);
+}
+
+Candidates NodeCandidates(const Json& chosen, const Graph& graph, const Log& log) {
+  const Job begun = TaskAndSplits(chosen, graph);
+  const std::string recipe = chosen.value("recipe", DefaultRecipe(begun.graph, *begun.config.task));
+  TrainConfig config =
+      Recipe(recipe, chosen.value("model", begun.config.model), begun.graph, begun.config.task);
+  config.split_by = begun.config.split_by;
+  if (!config.IsAuto()) return {begun.graph, {config}};
+  return {begun.graph, AutoConfigs(chosen, begun.graph, config, log)};
+}
+
+}  // namespace
+
 void ApplyFlags(const Json& chosen, const Graph& graph, TrainConfig& config) {
   Json values = chosen;
   values.erase("edge_features");  // The flag is a switch, and the setting a feature.
@@ -68,70 +141,17 @@ void ApplyFlags(const Json& chosen, const Graph& graph, TrainConfig& config) {
   CheckConfig(config);
 }
 
-// The task, and the graph with the splits to learn it from.
-Job TaskAndSplits(const Json& chosen, const Graph& stored) {
-  TrainConfig config = InitialConfig();
-  config.target = chosen.value("target", "");
-  config.split_by = chosen.value("split_by", "");
-  const auto task_on = [&](const Graph& graph) {
-    const std::string split = graph.info().splits.empty() ? std::string(kAllNodes) : "train";
-    return NewTask(chosen.value("task", ""), graph, config.target, split);
-  };
-  config.task = task_on(stored);
-  // The graph's splits were made for its label.
-  if (config.split_by.empty() && config.task->target().name != "label" &&
-      !HasLabels(stored, *config.task, "train")) {
-    config.split_by = "random";
+Candidates CandidatesFor(Json chosen, const Graph& graph, const Log& log) {
+  if (const std::string init = chosen.value("init", ""); !init.empty()) {
+    Job job = WarmJob(init, chosen, graph, log);
+    return {job.graph, {std::move(job.config)}};
   }
-  const Graph graph = SplitBy(config.split_by, stored, *config.task);
-  if (!config.split_by.empty() && config.task->name() == kRegressTask) config.task = task_on(graph);
-  return {graph, config};
+  Candidates candidates = AsksForEdges(chosen, graph.info())
+                              ? Candidates{graph, EdgeConfigs(chosen, graph)}
+                              : NodeCandidates(chosen, graph, log);
+  for (TrainConfig& config : candidates.configs) ApplyFlags(chosen, candidates.graph, config);
+  return candidates;
 }
-
-TrainConfig BestWithFlags(const Json& chosen, const Graph& graph,
-                          std::vector<TrainConfig> candidates, const Workers& workers,
-                          const Log& log) {
-  for (TrainConfig& candidate : candidates) ApplyFlags(chosen, graph, candidate);
-  // Trials tell nothing unless they may run until they stop by themselves.
-  constexpr int64_t kFewestEpochsOfATrial = 100;
-  if (chosen.value("patience", 1) == 0 ||
-      chosen.value("epochs", kFewestEpochsOfATrial) < kFewestEpochsOfATrial) {
-    return candidates[0];
-  }
-  return BestOnValidation(graph, candidates, workers, log);
-}
-
-TrainConfig AutoConfig(const Json& chosen, const Graph& graph, TrainConfig config,
-                       const Workers& workers, const Log& log) {
-  ApplyFlags(chosen, graph, config);
-  FitInputs(graph, config);
-  config.loss_decides = IsTooFewToRank(*config.task, TargetsIn(graph, config.task, "val"));
-  const int64_t layers =
-      chosen.contains("layers") || chosen.contains("fanouts") ? config.layers() : 0;
-  AutoChoices choices = AutoCandidates(graph, config, layers);
-  if (log) log(choices.reason);
-  for (TrainConfig& candidate : choices.candidates) LimitWithoutValidation(graph, candidate);
-  return BestWithFlags(chosen, graph, std::move(choices.candidates), workers, log);
-}
-
-TrainConfig EdgeConfig(Json chosen, const Graph& graph, const Workers& workers, const Log& log) {
-  Require(chosen.value("recipe", kAutoRecipe) == std::string_view(kAutoRecipe),
-          "tasks of edges, and embed, take only the recipe auto");
-  // These are parts of the blocks, so they ask for some.
-  for (const char* part : {"model", "hidden", "heads", "dropout", "layer_norm", "residual"}) {
-    if (chosen.contains(part)) chosen.emplace("blocks", true);
-  }
-  Require(chosen.value("task", "") != kEmbedTask || !chosen.value("blocks", false),
-          "a vector of --task embed has no layers to set; see --dimensions and --layers");
-  TrainConfig config = InitialConfig();
-  ApplyRecipe(kAutoRecipe, config);
-  config.on_edges = true;
-  ApplyFlags(chosen, graph, config);
-  FitEdges(graph, chosen.value("task", ""), config);
-  return BestWithFlags(chosen, graph, EdgeCandidates(graph, config), workers, log);
-}
-
-}  // namespace
 
 Job Configure(const Json& chosen, const std::filesystem::path& resumed, const Graph& graph,
               const Workers& workers, const Log& log) {
@@ -140,15 +160,14 @@ Job Configure(const Json& chosen, const std::filesystem::path& resumed, const Gr
     ReadNegatives(job->config);
     return *std::move(job);
   }
-  if (AsksForEdges(chosen, graph.info())) return {graph, EdgeConfig(chosen, graph, workers, log)};
-  const Job begun = TaskAndSplits(chosen, graph);
-  const std::string recipe = chosen.value("recipe", DefaultRecipe(begun.graph, *begun.config.task));
-  TrainConfig config =
-      Recipe(recipe, chosen.value("model", begun.config.model), begun.graph, begun.config.task);
-  config.split_by = begun.config.split_by;
-  if (config.IsAuto()) return {begun.graph, AutoConfig(chosen, begun.graph, config, workers, log)};
-  ApplyFlags(chosen, begun.graph, config);
-  return {begun.graph, config};
+  const auto [divided, configs] = CandidatesFor(chosen, graph, log);
+  // Trials tell nothing unless they may run until they stop by themselves.
+  constexpr int64_t kFewestEpochsOfATrial = 100;
+  if (chosen.value("patience", 1) == 0 ||
+      chosen.value("epochs", kFewestEpochsOfATrial) < kFewestEpochsOfATrial) {
+    return {divided, configs[0]};
+  }
+  return {divided, BestOnValidation(divided, configs, workers, log)};
 }
 
 }  // namespace gannet::internal

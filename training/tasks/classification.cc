@@ -7,6 +7,7 @@
 #include "gannet/task.h"
 #include "gannet/tensor_batch.h"
 #include "training/metrics/class_metrics.h"
+#include "training/tasks/focus.h"
 #include "training/tasks/target_column.h"
 
 namespace gannet {
@@ -95,9 +96,21 @@ std::vector<float> Probabilities(std::span<const float> logits, bool multi_label
   return shares;
 }
 
+int64_t SoughtOrOther(std::span<const float> logits, int64_t sought, double cut) {
+  int64_t other = sought == 0 ? 1 : 0;
+  double odds_against = 0;
+  for (int64_t c = 0; c < std::ssize(logits); ++c) {
+    if (c == sought) continue;
+    odds_against += std::exp(double{logits[c]} - logits[sought]);
+    if (logits[c] > logits[other]) other = c;
+  }
+  return -std::log(odds_against) > cut ? sought : other;
+}
+
 class ClassificationTask : public Task {
  public:
-  ClassificationTask(const FeatureInfo& label, double cut) : Task(label), cut_(cut) {}
+  ClassificationTask(const FeatureInfo& label, double cut, std::optional<int64_t> sought = {})
+      : Task(label), cut_(cut), sought_(sought) {}
 
   std::string name() const override { return "classify"; }
 
@@ -147,7 +160,8 @@ class ClassificationTask : public Task {
       }
       row.push_back({"classes", std::move(chosen)});
     } else {
-      const int64_t best = ChosenClass(logits, cut_);
+      const int64_t best =
+          sought_ ? SoughtOrOther(logits, *sought_, cut_) : ChosenClass(logits, cut_);
       row.push_back({"class", classes[best]});
       row.push_back({"probability", shares[best]});
     }
@@ -157,9 +171,15 @@ class ClassificationTask : public Task {
 
  private:
   double cut_;
+  std::optional<int64_t> sought_;
 };
 
 }  // namespace
+
+std::shared_ptr<const Task> ClassificationOf(const FeatureInfo& label, int64_t sought, double cut) {
+  return std::make_shared<ClassificationTask>(label, cut, sought);
+}
+
 }  // namespace internal
 
 std::shared_ptr<const Task> Classification(const FeatureInfo& label, double cut) {

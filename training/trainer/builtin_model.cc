@@ -76,16 +76,6 @@ double CutOf(const BuiltInModel& model) {
   return model.cut.defined() ? model.cut.item<double>() : 0;
 }
 
-LayeredModel PlainLayers(const Graph& graph, const TrainConfig& config) {
-  const InputAdapter adapter(config, graph);
-  const int64_t input = adapter.form() == FeatureForm::kDense ? config.features.width : 1;
-  // A gap must be 0 in the model's scaling and not in this graph's, so the adapter fills it.
-  GATQueryOptions query = QueryOptions(config);
-  query.missing_value = std::numeric_limits<float>::quiet_NaN();
-  return {
-      .widest = std::max(input, config.edge_features.width), .query = query, .adapter = adapter};
-}
-
 LayeredModel EncodedLayers(const EncodedGraph& inputs) {
   const InputShape& shape = inputs.shape();
   return {.widest = std::max<int64_t>(std::llround(shape.values_a_node), shape.edge_width),
@@ -155,6 +145,22 @@ std::string DescribeCut(const TrainConfig& config, const BuiltInModel& model) {
       several ? "a class" : "the class " + Quoted(config.label.classes.at(favours_first ? 0 : 1)),
       " is predicted above the probability ", std::setprecision(4), 1 / (1 + std::exp(-log_odds)),
       ", a threshold chosen on the validation ", config.on_edges ? "edges" : "nodes");
+}
+
+AnswerRules AnswerRulesOf(const SavedRun& run, const BuiltInModel& model) {
+  const auto rarer = run.notes.find(kRarerClassNote);
+  return {TaskOf(run.config, model), DescribeCut(run.config, model),
+          rarer != run.notes.end() ? rarer->second : ""};
+}
+
+LayeredModel PlainLayers(const Graph& graph, const TrainConfig& config) {
+  const InputAdapter adapter(config, graph);
+  const int64_t input = adapter.form() == FeatureForm::kDense ? config.features.width : 1;
+  // A gap must be 0 in the model's scaling and not in this graph's, so the adapter fills it.
+  GATQueryOptions query = QueryOptions(config);
+  query.missing_value = std::numeric_limits<float>::quiet_NaN();
+  return {
+      .widest = std::max(input, config.edge_features.width), .query = query, .adapter = adapter};
 }
 
 bool IsLayerwise(const TrainConfig& config) {

@@ -4,7 +4,8 @@
 
 #include "gannet/edge_model.h"
 #include "gannet/graph_model.h"
-#include "training/inference/inference.h"
+#include "training/inference/layerwise.h"
+#include "training/inference/row_order.h"
 #include "training/trainer/saved_run.h"
 
 // The model of `gannet train`, from its settings.
@@ -32,8 +33,12 @@ std::shared_ptr<const Task> TaskOf(const TrainConfig& config, const BuiltInModel
 // A line for the log on that cut, or nothing if the model has none.
 std::string DescribeCut(const TrainConfig& config, const BuiltInModel& model);
 
+AnswerRules AnswerRulesOf(const SavedRun& run, const BuiltInModel& model);
+
 // Whether InferenceOf goes layer by layer. A node that is seen at many times has no one row.
 bool IsLayerwise(const TrainConfig& config);
+// For a config without `inputs`: the query and the adapter that give its batches on this graph.
+LayeredModel PlainLayers(const Graph& graph, const TrainConfig& config);
 // The model's outputs on this graph. Throws if the graph lacks its columns.
 Inference InferenceOf(const Graph& graph, const TrainConfig& config, const BuiltInModel& model,
                       at::Device device);

@@ -6,11 +6,18 @@
 #include "gannet/task.h"
 #include "training/edges/edge_batches.h"
 #include "training/edges/link_ranking.h"
+#include "training/explain/explain_link.h"
 #include "training/inputs/graph_statistics.h"
 #include "training/metrics/scorer.h"
 
 namespace gannet::internal {
 namespace {
+
+EdgeBatchOptions BatchOptionsOf(const TrainConfig& config, at::Device device) {
+  return {.fanouts = config.fanouts,
+          .negatives = std::max<int64_t>(config.sampled_negatives, 1),
+          .device = device};
+}
 
 // `score` takes a split and its given negatives, if any.
 std::map<std::string, Score> OfHeldOutEdges(
@@ -30,10 +37,7 @@ std::map<std::string, Score> OfHeldOutEdges(
 
 FitResult FitOnEdges(const TrainConfig& config, const BuiltInModel& model, const Workers& workers,
                      const FitOptions& options) {
-  const Splits<EdgeBatch> splits =
-      config.edges->Batches({.fanouts = config.fanouts,
-                             .negatives = std::max<int64_t>(config.sampled_negatives, 1),
-                             .device = workers.device()});
+  const Splits<EdgeBatch> splits = config.edges->Batches(BatchOptionsOf(config, workers.device()));
   const auto loss = [&](const EdgeBatch& batch) {
     return config.task->LossOf(model.of_edges.ptr()->forward(batch), batch.labels);
   };
@@ -47,6 +51,21 @@ std::map<std::string, Score> FinalEdgeScores(const TrainConfig& config, const Bu
   return OfHeldOutEdges(config, [&](const std::string& split, std::span<const Link> negatives) {
     return predictor.Evaluate(split, negatives);
   });
+}
+
+TargetStream TrainingEdgeTargets(const TrainConfig& config) {
+  return [&config](const TakeTargets& take) {
+    take(LabelsOf(EdgeSetState::Of(*config.edges), config.edges->links("train")));
+  };
+}
+
+std::vector<ColumnImportance> ImportanceForEdges(const TrainConfig& config,
+                                                 const BuiltInModel& model, at::Device device) {
+  const SampledModel sampled{model.of_edges,
+                             *config.edges,
+                             BatchOptionsOf(config, device),
+                             {static_cast<uint64_t>(config.seed)}};
+  return LinkImportance(sampled, *config.task, "val");
 }
 
 std::vector<Baseline> LinkBaselines(const TrainConfig& config, const Workers& workers) {
@@ -65,13 +84,10 @@ std::vector<Baseline> LinkBaselines(const TrainConfig& config, const Workers& wo
 }
 
 std::map<std::string, Score> ConstantEdgeScores(const TrainConfig& config) {
-  const auto labels = [&](const std::string& split) {
-    return LabelsOf(EdgeSetState::Of(*config.edges), config.edges->links(split));
-  };
-  const at::Tensor output = at::tensor(
-      ConstantOutput(*config.task, [&](const TakeTargets& take) { take(labels("train")); }));
+  const at::Tensor output = at::tensor(ConstantOutput(*config.task, TrainingEdgeTargets(config)));
   return OfHeldOutEdges(config, [&](const std::string& split, std::span<const Link>) {
-    const at::Tensor targets = labels(split);
+    const at::Tensor targets =
+        LabelsOf(EdgeSetState::Of(*config.edges), config.edges->links(split));
     Scorer scorer(config.task->metrics());
     scorer.Add(config.task->LossOf(output.expand({targets.size(0), -1}), targets));
     return scorer.Merged({scorer.Encode()});

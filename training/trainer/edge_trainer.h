@@ -1,5 +1,6 @@
 #pragma once
 
+#include "training/tasks/builtin_tasks.h"
 #include "training/trainer/builtin_model.h"
 
 // The parts of Train for a config with edges.
@@ -11,6 +12,13 @@ FitResult FitOnEdges(const TrainConfig& config, const BuiltInModel& model, const
 // Of the held-out splits.
 std::map<std::string, Score> FinalEdgeScores(const TrainConfig& config, const BuiltInModel& model,
                                              const Workers& workers);
+
+// The labels of the training edges. It borrows the config.
+TargetStream TrainingEdgeTargets(const TrainConfig& config);
+
+// On some validation edges.
+std::vector<ColumnImportance> ImportanceForEdges(const TrainConfig& config,
+                                                 const BuiltInModel& model, at::Device device);
 
 // For links: popularity and, if pairs can have any, common neighbours.
 std::vector<Baseline> LinkBaselines(const TrainConfig& config, const Workers& workers);

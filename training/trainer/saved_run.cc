@@ -43,12 +43,14 @@ SavedRun RunIn(const RunRecord& record, const fs::path& file, std::shared_ptr<co
           .settings = record.settings,
           .config = DecodeConfig(record, file, std::move(task)),
           .weights = record.best(),
-          .progress = record.progress};
+          .progress = record.progress,
+          .notes = record.notes};
 }
 
-void ReadInputsOf(const Graph& graph, SavedRun& run) {
+void ReadInputsOf(const Graph& graph, SavedRun& run, const fs::path& cache) {
   if (run.config.IsAuto())
-    run.config.inputs = std::make_shared<EncodedGraph>(graph, EncodersOf(run));
+    run.config.inputs =
+        std::make_shared<EncodedGraph>(graph, EncodersOf(run), std::span<const Link>(), cache);
 }
 
 void ReadEdgesOf(const Graph& graph, SavedRun& run, bool hold_out) {
@@ -58,7 +60,7 @@ void ReadEdgesOf(const Graph& graph, SavedRun& run, bool hold_out) {
 }
 
 SavedRun ReadRun(const fs::path& folder, const Log& log, const std::shared_ptr<const Task>& task) {
-  const std::optional<RunRecord> weights = ReadIfThere(folder / kWeightsFile);
+  std::optional<RunRecord> weights = ReadIfThere(folder / kWeightsFile);
   const std::optional<RunRecord> checkpoint = ReadIfThere(folder / kCheckpointFile);
   if (checkpoint && (!weights || AreOutdated(*weights, *checkpoint))) {
     const int64_t step = checkpoint->progress.step;
@@ -66,9 +68,11 @@ SavedRun ReadRun(const fs::path& folder, const Log& log, const std::shared_ptr<c
     return RunIn(*checkpoint, folder / kCheckpointFile, task);
   }
   if (weights) {
-    SavedRun run = RunIn(*weights, folder / kWeightsFile, task);
-    if (checkpoint) run.progress = checkpoint->progress;
-    return run;
+    if (checkpoint) {
+      weights->progress = checkpoint->progress;
+      weights->notes = checkpoint->notes;
+    }
+    return RunIn(*weights, folder / kWeightsFile, task);
   }
   Fail(ErrorCode::kNotFound, folder, " is not a run: it has no ", kWeightsFile,
        "; make one with gannet train -o");

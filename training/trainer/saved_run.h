@@ -14,7 +14,9 @@ struct SavedRun {
   Settings settings;
   TrainConfig config;
   StoredTensors weights;
-  Progress progress;  // Empty if the folder has no checkpoint.
+  // Both are empty if the folder has no checkpoint.
+  Progress progress;
+  Settings notes;
 };
 
 // The best weights in a checkpoint or a file of weights. `task` is needed if the run's task is not
@@ -25,8 +27,12 @@ SavedRun RunIn(const RunRecord& record, const std::filesystem::path& file,
 // The part of a model whose buffers are its fitted encoders.
 inline constexpr const char* kEncoderModule = "encoders";
 
-// Gives the run's config its `inputs` on this graph, if the run has encoders.
-void ReadInputsOf(const Graph& graph, SavedRun& run);
+// The note that names the class, of two, that fewer training examples have.
+inline constexpr const char* kRarerClassNote = "rarer_class";
+
+// Gives the run's config its `inputs` on this graph, if the run has encoders. `cache` is as in
+// EncodedGraph.
+void ReadInputsOf(const Graph& graph, SavedRun& run, const std::filesystem::path& cache = {});
 // The same for a run on edges, which are divided as in training only with `hold_out`.
 void ReadEdgesOf(const Graph& graph, SavedRun& run, bool hold_out);
 

@@ -5,8 +5,12 @@
 
 #include "base/fail.h"
 #include "graph_engine/query/split_reader.h"
+#include "training/explain/explain.h"
 #include "training/inference/scoring.h"
+#include "training/inputs/graph_statistics.h"
+#include "training/inputs/node_lists.h"
 #include "training/loop/overflow.h"
+#include "training/run/module_state.h"
 #include "training/settings/settings_table.h"
 #include "training/tasks/labelled_nodes.h"
 #include "training/trainer/builtin_model.h"
@@ -38,6 +42,18 @@ std::string WhyUnstable(const Graph& graph, const TrainConfig& config) {
               config.layers(), " layers; lower --dropout or --layers, or add --layer-norm");
 }
 
+TargetStream TrainingTargets(const Graph& graph, const TrainConfig& config) {
+  if (config.edges) return TrainingEdgeTargets(config);
+  return TargetsIn(graph, config.task, config.train_split);
+}
+
+std::vector<ColumnImportance> ImportanceOfColumns(const Graph& graph, const TrainConfig& config,
+                                                  const BuiltInModel& model, at::Device device) {
+  if (!HasValidation(graph, config)) return {};
+  if (config.edges) return ImportanceForEdges(config, model, device);
+  return NodeImportance({graph, config, model, *config.task, device}, "val");
+}
+
 void DescribeRun(const Graph& graph, const TrainConfig& config, FitOptions& options) {
   options.epochs = config.epochs;
   options.patience = config.patience;
@@ -49,6 +65,11 @@ void DescribeRun(const Graph& graph, const TrainConfig& config, FitOptions& opti
   options.run.settings = EncodeConfig(config);
   options.run.settings["graph_size"] = SizeOf(graph);
   options.run.notes["baselines"] = JsonText(Json(config.baselines));
+  if (!config.init.empty()) options.run.notes["init"] = config.init;
+  if (!options.run.folder.empty() && config.label.classes.size() == 2 && config.label.width == 1) {
+    const std::vector<float> shares = ConstantOutput(*config.task, TrainingTargets(graph, config));
+    options.run.notes[kRarerClassNote] = config.label.classes[shares[0] < shares[1] ? 0 : 1];
+  }
   options.run.classes = config.label.classes;
   options.run.metrics = MetricsOf(config);
 }
@@ -74,14 +95,23 @@ std::map<std::string, Array<NodeId>> HeldOutSplits(const Graph& graph, const Tra
   std::map<std::string, Array<NodeId>> splits;
   for (const char* split : {"val", "test"}) {
     if (config.TrainsOnAllNodes() || !HasLabels(graph, *config.task, split)) continue;
-    const Array<NodeId>& shared = splits[split] = NodesInBoth(graph, split, config.train_split);
+    Array<NodeId>& shared = splits[split] = NodesInBoth(graph, split, config.train_split);
+    if (config.warm_start) {
+      std::ranges::copy(TrainedNodesIn(graph, split, config.earlier_nodes),
+                        std::back_inserter(shared));
+      shared = Distinct(std::move(shared));
+    }
     if (shared.empty()) continue;
+    const char* or_earlier = config.warm_start ? ", or trained the earlier run" : "";
     if (std::ssize(shared) == SplitSize(graph, split)) {
       Fail(ErrorCode::kFailedPrecondition, "every node of split \"", split, "\" is in split \"",
-           config.train_split, "\" too; import the graph with splits that are apart");
+           config.train_split, "\" too", or_earlier,
+           "; import the graph with splits that are apart");
     }
-    if (log)
-      log(Text("the ", split, " figures leave out ", shared.size(), " nodes that also train"));
+    if (log) {
+      log(Text("the ", split, " figures leave out ", shared.size(), " nodes that also train",
+               or_earlier));
+    }
   }
   return splits;
 }
@@ -131,6 +161,7 @@ FitResult Train(const Graph& graph, const TrainConfig& config, const Workers& wo
   RequireRoom(config);
   const Log log = workers.rank() == 0 ? options.run.log : Log();
   const BuiltInModel model = NewModel(config, workers.device());
+  if (config.first_weights) RestoreLeadingParts(*config.first_weights, model.module());
   DescribeRun(graph, config, options);
   if (model.cut.defined()) {
     options.on_validation = [&](const Score& score) {
@@ -142,6 +173,9 @@ FitResult Train(const Graph& graph, const TrainConfig& config, const Workers& wo
       if (const std::string note = DescribeCut(config, model); log && !note.empty()) log(note);
       if (config.edges) return FinalEdgeScores(config, model, workers);
       return FinalScores(graph, config, model, workers, options.run.folder);
+    };
+    options.importance = [&] {
+      return ImportanceOfColumns(graph, config, model, workers.device());
     };
   }
   if (config.baselines) options.baselines = [&] { return Baselines(graph, config, workers, log); };

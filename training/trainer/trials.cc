@@ -16,16 +16,6 @@
 namespace gannet::internal {
 namespace {
 
-// The validation score of the epoch that a training keeps.
-Score Trial(const Graph& graph, const TrainConfig& config, const Workers& workers) {
-  FitOptions options;
-  options.final_scores = [] { return std::map<std::string, Score>(); };
-  TrainConfig alone = config;
-  alone.baselines = false;
-  const Progress progress = Train(graph, alone, workers, options).progress;
-  return progress.epochs.at(progress.kept_epoch - 1).validation.value_or(Score());
-}
-
 std::map<std::string, Score> ConstantNodeScores(const Graph& graph, const TrainConfig& config,
                                                 const Workers& workers) {
   constexpr int64_t kValuesInABatch = 1 << 20;
@@ -50,6 +40,7 @@ Baseline ConstantBaseline(const Graph& graph, const TrainConfig& config, const W
 
 Baseline EdgelessBaseline(const Graph& graph, TrainConfig config, const Workers& workers) {
   config.baselines = false;
+  config.first_weights = nullptr;
   config.inputs = std::make_shared<EncodedGraph>(config.inputs->WithoutEdges());
   const FitResult result = Train(graph, config, workers, {});
   Baseline baseline{.name = "no_edges", .title = "the model without edges"};
@@ -59,6 +50,24 @@ Baseline EdgelessBaseline(const Graph& graph, TrainConfig config, const Workers&
 }
 
 }  // namespace
+
+Merit MeritOf(const TrainConfig& config, const Score& validation) {
+  const Metric metric = DecidingMetric(MetricsOf(config), validation);
+  const double value = validation.Get(metric.name).value_or(0);
+  return {metric.better == Better::kHigher ? value : -value, validation.loss,
+          Text("val ", metric.title, " ", std::fixed, std::setprecision(4), value)};
+}
+
+Progress TrainUntested(const Graph& graph, TrainConfig config, const Workers& workers,
+                       FitOptions options) {
+  options.final_scores = [] { return std::map<std::string, Score>(); };
+  config.baselines = false;
+  return Train(graph, config, workers, std::move(options)).progress;
+}
+
+Score KeptValidation(const Progress& progress) {
+  return progress.epochs.at(progress.kept_epoch - 1).validation.value_or(Score());
+}
 
 TrainConfig BestOnValidation(const Graph& graph, const std::vector<TrainConfig>& candidates,
                              const Workers& workers, const Log& log) {
@@ -73,20 +82,17 @@ TrainConfig BestOnValidation(const Graph& graph, const std::vector<TrainConfig>&
 
   // Each worker trains each candidate alone. Shared steps would round differently for each number
   // of workers, and so might choose another model.
-  std::vector<std::pair<double, double>> merits;
+  std::vector<Merit> merits;
   for (const TrainConfig& candidate : distinct) {
-    const Score score = Trial(graph, candidate, workers.Alone());
+    merits.push_back(
+        MeritOf(candidate, KeptValidation(TrainUntested(graph, candidate, workers.Alone(), {}))));
     workers.Barrier();
-    const Metric metric = DecidingMetric(MetricsOf(candidate), score);
-    const double value = score.Get(metric.name).value_or(0);
-    merits.emplace_back(metric.better == Better::kHigher ? value : -value, -score.loss);
     if (!log) continue;
     log(Text("trial ", merits.size(), " of ", distinct.size(), ", ", DescribeModel(candidate),
-             ", weight decay ", candidate.weight_decay, ": val ", metric.title, " ", std::fixed,
-             std::setprecision(4), value));
+             ", weight decay ", candidate.weight_decay, ": ", merits.back().text));
   }
-  const std::string best =
-      workers.FromFirst([&] { return Text(std::ranges::max_element(merits) - merits.begin()); });
+  const std::string best = workers.FromFirst(
+      [&] { return Text(std::ranges::max_element(merits, {}, &Merit::order) - merits.begin()); });
   return distinct.at(std::stoul(best));
 }
 

@@ -85,6 +85,16 @@ def test_a_server_ends_with_its_block(folder):
         graph.degrees([10])
 
 
+def test_a_server_moves_to_a_new_graph_and_clients_keep_theirs(folder, tmp_path):
+    newer = tmp_path / "newer"
+    gannet.write_graph(newer, [10], [11])
+    with gannet.Server(folder) as server:
+        old = gannet.Graph.connect(server.address)
+        server.reload(newer)
+        assert gannet.Graph.connect(server.address).degrees([10]).tolist() == [1]
+        assert old.degrees([10]).tolist() == [3]
+
+
 def test_a_token_travels_as_its_file(folder, tmp_path):
     token = tmp_path / "token"
     token.write_text("a-secret-of-sufficient-length\n")
