@@ -8,7 +8,10 @@ gannet_test(serving_tests
   SOURCES client_test.cc failure_test.cc generations_test.cc security_test.cc server_test.cc
   LIBRARIES gannet_test_requests gannet_test_serving OpenSSL::Crypto)
 if(GANNET_NN)
-  gannet_test(served_training_tests SOURCES training_test.cc LIBRARIES gannet_test_serving)
+  gannet_test(served_training_tests
+    SOURCES manual_test.cc training_test.cc
+    LIBRARIES gannet_test_serving)
+  target_compile_definitions(served_training_tests PRIVATE GANNET_SOURCES="${PROJECT_SOURCE_DIR}")
   add_dependencies(served_training_tests gannet-train)
 endif()
 

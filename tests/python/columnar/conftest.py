@@ -32,11 +32,13 @@ class Gannet:
         return json.loads(self.output("info", self.store(*flags), "--json"))
 
     def files(self, *flags):
-        """Every byte that an import stores."""
+        """All that an import stores, but for the flags that its manifest keeps for updates."""
         graph = Path(self.store(*flags))
         stored = [path for path in graph.rglob("*") if path.is_file()]
         assert stored
-        return {path.relative_to(graph): path.read_bytes() for path in stored}
+        files = {str(path.relative_to(graph)): path.read_bytes() for path in stored}
+        files["manifest.gannet"] = json.loads(self.output("info", graph, "--json"))["identity"]
+        return files
 
     def refusal(self, *flags):
         graph = next(self.outputs)
