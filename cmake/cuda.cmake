@@ -1,6 +1,6 @@
 # Where CUDA is wanted and at hand, makes gannet_libtorch_cuda, and ops/cuda then makes gannet_cuda.
 set(GANNET_CUDA AUTO CACHE STRING "ON, OFF, or AUTO: if nvcc 13 and libtorch_cuda are both found")
-set(GANNET_CUDA_ARCHITECTURES "80;90" CACHE STRING "To compile for. The last is also kept as PTX")
+set(GANNET_CUDA_ARCHITECTURES "75;80;90" CACHE STRING "To compile for. The last is also kept as PTX")
 
 if(NOT GANNET_CUDA)
   return()

@@ -103,11 +103,11 @@ Batch EncodedGraph::SampleEdges(std::span<const NodeId> seeds, const std::vector
 
 void EncodedGraph::EncodeNodes(Batch& batch, const EdgeFilter& filter) const {
   const bool with_edges = !without_edges_;
-  RowWriter writer(batch.num_nodes, shape().node_width, encoding_->sparse());
+  RowWriter writer(batch.num_nodes, shape().node_width, shape().sparse());
   encoding_->nodes.Encode(encoding_->reader.NodesOf(batch, with_edges, filter.excluded), writer,
                           with_edges);
   batch.feature_width = shape().node_width;
-  if (encoding_->sparse()) {
+  if (shape().sparse()) {
     batch.sparse_features = writer.TakeSparse();
   } else {
     batch.features = writer.TakeDense();

@@ -16,7 +16,6 @@ class GraphEncoding {
                             std::span<const Link> hidden, const std::filesystem::path& cache);
   FittedEncoders Save() const;
 
-  bool sparse() const { return shape.values_a_node < static_cast<double>(shape.node_width); }
   // An edge's last inputs say its kind, if there are several.
   int64_t kind_inputs() const { return reader.plan().kinds() > 1 ? reader.plan().kinds() : 0; }
 

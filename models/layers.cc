@@ -106,7 +106,7 @@ class Input {
     return Aggregate(adjacency, Project(weight).unsqueeze(1), edge_weights, reduce).squeeze(1);
   }
 
-  // For a dense input on the CPU.
+  // For a dense input.
   at::Tensor Attend(const Adjacency& adjacency, const at::Tensor& weight, const at::Tensor& self,
                     const at::Tensor& neighbor, const GatAttentionOptions& options) const {
     internal::CheckOperand("weight", weight, dense_.device(),
@@ -210,9 +210,7 @@ at::Tensor GatConvImpl::forward(const NodeInput& input, const TensorBlock& block
 
   at::Tensor out;
   at::Tensor weights;
-  // A GPU projects so quickly that the fused kernel is the better choice there.
-  if (options_.aggregate_first && x.is_dense() && value_dropout.rate == 0 &&
-      !internal::TakesCudaPaths(adjacency.device())) {
+  if (options_.aggregate_first && x.is_dense() && value_dropout.rate == 0) {
     // (x W) a = x (W a), so no column need be projected.
     const at::Tensor by_head = SplitHeads(weight, options_);
     const at::Tensor self = ScoreHeads(by_head, attention_self);

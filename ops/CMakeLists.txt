@@ -24,12 +24,17 @@ gannet_library(ops
     cpu/operators.cc
     cpu_device.cc
     cuda_library.cc
+    device_structure.cc
     dispatch.cc
     edge_operators.cc
+    host_structure.cc
     linear.cc
+    merged_matrix.cc
     node_passes.cc
     operands.cc
     plan.cc
+    segments.cc
+    transfer.cc
   PUBLIC gannet_libtorch
   PRIVATE gannet_base gannet_cpu_kernels gannet_openmp ${CMAKE_DL_LIBS})
 set_source_files_properties(cpu_device.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

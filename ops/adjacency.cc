@@ -1,9 +1,7 @@
-#include <ATen/ops/empty.h>
 #include <c10/core/InferenceMode.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 
 #include <algorithm>
-#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -11,8 +9,10 @@
 #include "base/fail.h"
 #include "ops/adjacency_state.h"
 #include "ops/dispatch.h"
+#include "ops/merged_matrix.h"
 #include "ops/operands.h"
 #include "ops/plan.h"
+#include "ops/transfer.h"
 
 namespace gannet {
 namespace internal {
@@ -26,11 +26,9 @@ at::Tensor IndexVector(const char* name, const at::Tensor& tensor) {
   return tensor.cpu().contiguous();
 }
 
-template <class T>
-at::Tensor AsIntegers(const std::vector<T>& items) {
-  at::Tensor tensor = at::empty({std::ssize(items), sizeof(T) / sizeof(int32_t)}, at::kInt);
-  std::ranges::copy(items, Data<T>(tensor));
-  return tensor;
+std::shared_ptr<AdjacencyState> FromHost(Pattern graph, at::Device device) {
+  if (TakesCudaPaths(device)) graph.loops = CountLoops(graph);
+  return std::make_shared<AdjacencyState>(graph, device);
 }
 
 template <class T>
@@ -55,152 +53,113 @@ std::shared_ptr<const AdjacencyState> Checked(const at::Tensor& any_offsets,
   columns = columns.narrow(0, 0, starts.back());
   columns.scalar_type() == at::kInt ? CheckColumns<int32_t>(columns, num_columns)
                                     : CheckColumns<int64_t>(columns, num_columns);
-  return std::make_shared<AdjacencyState>(offsets, columns.to(at::kInt), num_columns,
-                                          any_columns.device());
+  return FromHost({offsets, columns.to(at::kInt), num_columns}, any_columns.device());
+}
+
+c10::Stream CurrentStreamOf(at::Device device) {
+  return c10::impl::VirtualGuardImpl(device.type()).getStream(device);
+}
+
+Derived::Tensors WithPlan(Derived::Tensors graph) {
+  graph.resize(kSplitRows + 1);
+  if (!TakesCudaPaths(graph[kOffsets].device())) return graph;
+  graph[kTasks] = PlanTasks(graph[kOffsets], EdgesOf(graph));
+  graph[kSplitRows] = PlanSplitRows(graph[kOffsets], EdgesOf(graph));
+  return graph;
 }
 
 }  // namespace
 
 const Derived::Tensors& Derived::Get(at::Device device,
                                      const std::function<Tensors()>& make) const {
-  const auto current = [&] { return c10::impl::VirtualGuardImpl(device.type()).getStream(device); };
   std::call_once(made_, [&] {
     const c10::InferenceMode outlives_inference(false);
     tensors_ = make();
     if (device.is_cpu()) return;
-    for (at::Tensor& tensor : tensors_) {
-      if (!tensor.defined() || !tensor.is_cpu()) continue;
-      tensor = tensor.pin_memory().to(device, tensor.scalar_type(), /*non_blocking=*/true);
-    }
-    copied_.emplace(device.type()).record(stream_.emplace(current()));
+    ready_.emplace(device.type()).record(stream_.emplace(CurrentStreamOf(device)));
   });
-  if (copied_ && stream_ != current()) {
-    copied_->block(current());
-    for (const at::Tensor& tensor : tensors_) {
-      if (tensor.defined()) tensor.record_stream(current());
-    }
+  return Get();
+}
+
+const Derived::Tensors& Derived::Get() const {
+  if (!ready_ || !stream_) return tensors_;
+  const c10::Stream current = CurrentStreamOf(stream_->device());
+  if (current == *stream_) return tensors_;
+  ready_->block(current);
+  for (const at::Tensor& tensor : tensors_) {
+    if (tensor.defined()) tensor.record_stream(current);
   }
   return tensors_;
 }
 
-AdjacencyState::AdjacencyState(at::Tensor offsets, at::Tensor columns, int64_t column_count,
-                               at::Device where)
-    : host_offsets(std::move(offsets)),
-      host_columns(std::move(columns)),
-      num_rows(host_offsets.numel() - 1),
-      num_columns(column_count),
-      device(where) {}
+AdjacencyState::AdjacencyState(const Pattern& graph, at::Device where)
+    : num_rows(graph.num_rows()),
+      num_columns(graph.num_columns),
+      num_edges(graph.num_edges()),
+      device(where),
+      loops_(graph.loops) {
+  arrays_.Get(device, [&] {
+    return Derived::Tensors{SentTo(device, graph.offsets), SentTo(device, graph.columns)};
+  });
+}
 
-const Derived::Tensors& AdjacencyState::Arrays() const {
-  return arrays_.Get(device, [this] { return Derived::Tensors{host_offsets, host_columns}; });
+Pattern AdjacencyState::pattern() const {
+  const Derived::Tensors& arrays = Arrays();
+  return {arrays[kOffsets], arrays[kIndices], num_columns, loops_};
+}
+
+const StructureBuilder& AdjacencyState::builder() const {
+  return TakesCudaPaths(device) ? DeviceStructure() : HostStructure();
 }
 
 const at::Tensor& AdjacencyState::RowOfEachEdge() const {
-  return row_of_each_edge_.Get(device, [this] {
-    const at::Tensor rows = NewHostTensor(host_columns.sizes(), at::kInt);
-    auto* const first = Data<int32_t>(rows);
-    const auto* offsets = Data<int64_t>(host_offsets);
-    for (int32_t row = 0; row < num_rows; ++row) {
-      std::fill(first + offsets[row], first + offsets[row + 1], row);
-    }
-    return Derived::Tensors{rows};
-  })[0];
+  return row_of_each_edge_.Get(
+      device, [this] { return Derived::Tensors{builder().row_of_each_edge(pattern())}; })[0];
+}
+
+const Derived::Tensors& AdjacencyState::PlainTranspose() const {
+  return plain_transpose_.Get(device, [this] { return builder().transposed(pattern()); });
 }
 
 at::TensorList AdjacencyState::Rows() const {
-  return rows_.Get(device, [this] { return WithPlan(Arrays(), host_offsets); });
+  return rows_.Get(device, [this] { return WithPlan(Arrays()); });
 }
 
 at::TensorList AdjacencyState::Transpose() const {
-  return transpose_.Get(device, [this] { return BuildTranspose(); });
+  return transpose_.Get(device, [this] { return WithPlan(PlainTranspose()); });
 }
 
-Derived::Tensors AdjacencyState::WithPlan(Derived::Tensors graph, const at::Tensor& offsets) const {
-  graph.resize(kSplitRows + 1);
-  if (!TakesCudaPaths(device)) return graph;
-  const Plan plan = MakePlan(std::span(Data<int64_t>(offsets), offsets.numel()));
-  graph[kTasks] = AsIntegers(plan.tasks);
-  graph[kSplitRows] = AsIntegers(plan.split_rows);
-  return graph;
+at::TensorList AdjacencyState::Matrix() const {
+  if (!TakesCudaPaths(device)) return Rows();
+  return matrix_.Get(device, [this] { return WithMergedMatrix(Arrays(), num_columns); });
 }
 
-Derived::Tensors AdjacencyState::BuildTranspose() const {
-  const auto* offsets = Data<int64_t>(host_offsets);
-  const auto* columns = Data<int32_t>(host_columns);
-  const Derived::Tensors graph{NewHostTensor({num_columns + 1}, at::kLong),
-                               NewHostTensor(host_columns.sizes(), at::kInt),
-                               NewHostTensor(host_columns.sizes(), at::kInt)};
-  auto* starts = Data<int64_t>(graph[kOffsets]);
-  auto* rows = Data<int32_t>(graph[kIndices]);
-  auto* edges = Data<int32_t>(graph[kEdges]);
-  // Each column is filled from its end, which leaves its start behind.
-  std::fill_n(starts, num_columns + 1, 0);
-  for (int64_t edge = 0; edge < offsets[num_rows]; ++edge) ++starts[columns[edge]];
-  std::partial_sum(starts, starts + num_columns + 1, starts);
-  for (int64_t row = num_rows; row-- > 0;) {
-    for (int64_t edge = offsets[row + 1], first = offsets[row]; edge-- > first;) {
-      const int64_t place = --starts[columns[edge]];
-      rows[place] = static_cast<int32_t>(row);
-      edges[place] = static_cast<int32_t>(edge);
-    }
-  }
-  return WithPlan(graph, graph[kOffsets]);
+at::TensorList AdjacencyState::TransposedMatrix() const {
+  if (!TakesCudaPaths(device)) return Transpose();
+  return transposed_matrix_.Get(device,
+                                [this] { return WithMergedMatrix(PlainTranspose(), num_rows); });
 }
 
 const Adjacency& AdjacencyState::WithSelfLoops() const {
   Require(num_rows <= num_columns, "self loops need a column for each of the ", num_rows,
           " rows, and there are ", num_columns);
-  std::call_once(looped_, [this] { with_self_loops_ = BuildSelfLoops(); });
+  std::call_once(looped_, [this] {
+    const c10::InferenceMode outlives_inference(false);
+    const auto state =
+        std::make_shared<AdjacencyState>(builder().with_self_loops(pattern()), device);
+    state->renumbered = true;
+    with_self_loops_ = Adjacency(state);
+  });
   return *with_self_loops_;  // NOLINT(bugprone-unchecked-optional-access)
 }
 
-Adjacency AdjacencyState::BuildSelfLoops() const {
-  const c10::InferenceMode outlives_inference(false);
-  const auto* offsets = Data<int64_t>(host_offsets);
-  const auto* columns = Data<int32_t>(host_columns);
-  const at::Tensor new_offsets = NewHostTensor({num_rows + 1}, at::kLong);
-  const at::Tensor new_columns = NewHostTensor({offsets[num_rows] + num_rows}, at::kInt);
-  auto* starts = Data<int64_t>(new_offsets);
-  auto* const first = Data<int32_t>(new_columns);
-  int32_t* next = first;
-  starts[0] = 0;
-  for (int32_t row = 0; row < num_rows; ++row) {
-    next = std::remove_copy(columns + offsets[row], columns + offsets[row + 1], next, row);
-    *next++ = row;
-    starts[row + 1] = next - first;
-  }
-  const auto looped = std::make_shared<AdjacencyState>(
-      new_offsets, new_columns.narrow(0, 0, next - first), num_columns, device);
-  looped->renumbered = true;
-  return Adjacency(looped);
-}
-
 const Adjacency& AdjacencyState::SelfLoopSources() const {
-  std::call_once(sourced_, [this] { self_loop_sources_ = BuildSelfLoopSources(); });
+  std::call_once(sourced_, [this] {
+    const c10::InferenceMode outlives_inference(false);
+    self_loop_sources_ =
+        Adjacency(std::make_shared<AdjacencyState>(builder().self_loop_sources(pattern()), device));
+  });
   return *self_loop_sources_;  // NOLINT(bugprone-unchecked-optional-access)
-}
-
-Adjacency AdjacencyState::BuildSelfLoopSources() const {
-  const c10::InferenceMode outlives_inference(false);
-  const auto* offsets = Data<int64_t>(host_offsets);
-  const auto* columns = Data<int32_t>(host_columns);
-  const at::Tensor new_offsets = NewHostTensor({WithSelfLoops().num_edges() + 1}, at::kLong);
-  const at::Tensor sources = NewHostTensor({2 * offsets[num_rows]}, at::kInt);
-  auto* start = Data<int64_t>(new_offsets);
-  auto* const first = Data<int32_t>(sources);
-  int32_t* next = first;
-  *start++ = 0;
-  for (int32_t row = 0; row < num_rows; ++row) {
-    int32_t* const kept = next;
-    for (int64_t edge = offsets[row]; edge < offsets[row + 1]; ++edge) {
-      if (columns[edge] == row) continue;
-      *next++ = static_cast<int32_t>(edge);
-      *start++ = next - first;
-    }
-    next = std::copy(kept, next, next);
-    *start++ = next - first;
-  }
-  return Adjacency(new_offsets, sources, offsets[num_rows]).To(device);
 }
 
 }  // namespace internal
@@ -213,7 +172,7 @@ Adjacency::Adjacency(std::shared_ptr<const internal::AdjacencyState> state)
 
 int64_t Adjacency::num_rows() const { return state_->num_rows; }
 int64_t Adjacency::num_columns() const { return state_->num_columns; }
-int64_t Adjacency::num_edges() const { return state_->host_columns.numel(); }
+int64_t Adjacency::num_edges() const { return state_->num_edges; }
 at::Device Adjacency::device() const { return state_->device; }
 const at::Tensor& Adjacency::offsets() const { return state_->Arrays()[internal::kOffsets]; }
 const at::Tensor& Adjacency::columns() const { return state_->Arrays()[internal::kIndices]; }
@@ -223,7 +182,7 @@ Adjacency Adjacency::WithSelfLoops() const {
   const Adjacency& looped = state_->WithSelfLoops();
   // With as many edges as before, no operator could tell the old order from the new.
   const bool mistakable = state_->has_edge_data && looped.num_edges() == num_edges() &&
-                          !looped.state_->host_columns.equal(state_->host_columns);
+                          !looped.columns().equal(columns());
   internal::Require(!mistakable,
                     "self loops put these edges in another order than their features; ",
                     "use TensorBlock::WithSelfLoops, which moves both");
@@ -237,11 +196,9 @@ Adjacency Adjacency::To(at::Device device) const {
     device = c10::impl::VirtualGuardImpl(device.type()).getDevice();
   }
   if (device == state_->device) return *this;
-  const auto moved = std::make_shared<internal::AdjacencyState>(
-      state_->host_offsets, state_->host_columns, state_->num_columns, device);
+  const auto moved = internal::FromHost({offsets().cpu(), columns().cpu(), num_columns()}, device);
   moved->renumbered = state_->renumbered;
   moved->has_edge_data = state_->has_edge_data.load();
-  moved->Arrays();
   return Adjacency(moved);
 }
 

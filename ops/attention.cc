@@ -238,11 +238,25 @@ at::Tensor LeakySum(const Adjacency& adjacency, const at::Tensor& rows, const at
   return at::leaky_relu(edges.defined() ? ends.add(edges) : ends, negative_slope);
 }
 
+at::Tensor ComposedInputAttention(const Adjacency& adjacency, const at::Tensor& x,
+                                  const at::Tensor& weight, const at::Tensor& row_probe,
+                                  const at::Tensor& column_probe,
+                                  const GatAttentionOptions& options) {
+  const at::Tensor row_scores = x.narrow(0, 0, adjacency.num_rows()).mm(row_probe);
+  const at::Tensor weights =
+      GatAttentionWeights(adjacency, row_scores, x.mm(column_probe), options);
+  const at::Tensor sums = Aggregate(adjacency, x.unsqueeze(1), weights);
+  return sums.transpose(0, 1).bmm(weight.transpose(0, 1)).transpose(0, 1).contiguous();
+}
+
 }  // namespace
 
 at::Tensor InputAttention(const Adjacency& adjacency, const at::Tensor& x, const at::Tensor& weight,
                           const at::Tensor& row_probe, const at::Tensor& column_probe,
                           const GatAttentionOptions& options) {
+  if (TakesCudaPaths(x.device())) {
+    return ComposedInputAttention(adjacency, x, weight, row_probe, column_probe, options);
+  }
   return InputAttentionFunction::apply(
       x.contiguous(), weight.contiguous(),
       at::stack({row_probe.t(), column_probe.t()}).contiguous(),

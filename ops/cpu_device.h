@@ -10,7 +10,8 @@ struct Operators;
 
 const Operators& OperatorsForCpu();
 
-// Whether the steps that are fused on the CPU alone must be composed, and graphs need a Plan.
+// Whether the steps that are fused on the CPU alone must be composed, and graphs are prepared for
+// the CUDA operators.
 bool TakesCudaPaths(c10::Device device);
 
 }  // namespace gannet::internal

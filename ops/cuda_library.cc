@@ -59,6 +59,12 @@ void* CudaSymbol(const char* name) {
   return Find<void>(library.handle, name);
 }
 
+std::string ProblemWithGpu(int device) {
+  std::string problem;
+  CudaFunction<decltype(gannet_check_gpu)>("gannet_check_gpu")(device, &problem);
+  return problem;
+}
+
 }  // namespace internal
 
 const CudaStatus& LoadCuda() { return internal::TheLibrary().status; }

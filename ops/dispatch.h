@@ -10,13 +10,27 @@
 
 namespace gannet::internal {
 
-// A graph as the dispatcher carries it: a list of tensors in this order. The last two are a Plan,
-// and are undefined on the CPU.
-enum GraphPart : uint8_t { kOffsets, kIndices, kEdges, kTasks, kSplitRows };
+// A graph as the dispatcher carries it: a list of tensors in this order. Only CUDA has those after
+// kEdges, and each of its operators gets either a plan or a merged matrix.
+enum GraphPart : uint8_t {
+  kOffsets,
+  kIndices,
+  kEdges,
+  // See plan.h.
+  kTasks,
+  kSplitRows,
+  // See merged_matrix.h.
+  kMatrixOffsets,
+  kMatrixColumns,
+  kEdgesByEntry,  // With the next, as SumsOfGroups takes them.
+  kEntryOffsets,
+  kEntryOfEdge,
+};
 
 // What a device must provide; they are registered with PyTorch's dispatcher as gannet::NAME. The
 // operands are checked and contiguous, an absent one is undefined, and none of these has a
-// gradient. `ids`, `stream` and `rate` are a dropout mask.
+// gradient. `ids`, `stream` and `rate` are a dropout mask. edge_dot, weighted_sum and
+// sparse_product take their graph as a Matrix.
 struct Operators {
   using Graph = at::TensorList;
   using Input = const at::Tensor&;

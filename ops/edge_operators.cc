@@ -54,7 +54,7 @@ struct EdgeDotFunction : torch::autograd::Function<EdgeDotFunction> {
                             const at::Tensor& column_values, const Adjacency& adjacency) {
     Save(context, adjacency);
     context->save_for_backward({row_values, column_values});
-    return Dispatch().edge_dot(Rows(adjacency), row_values, column_values);
+    return Dispatch().edge_dot(Matrix(adjacency), row_values, column_values);
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& grads) {
@@ -63,10 +63,10 @@ struct EdgeDotFunction : torch::autograd::Function<EdgeDotFunction> {
     const at::Tensor grad = grads[0].contiguous();
     variable_list results(3);
     if (context->needs_input_grad(0)) {
-      results[0] = Dispatch().weighted_sum(Rows(adjacency), ends[1], grad);
+      results[0] = Dispatch().weighted_sum(Matrix(adjacency), ends[1], grad);
     }
     if (context->needs_input_grad(1)) {
-      results[1] = Dispatch().weighted_sum(Transpose(adjacency), ends[0], grad);
+      results[1] = Dispatch().weighted_sum(TransposedMatrix(adjacency), ends[0], grad);
     }
     return results;
   }
@@ -96,7 +96,7 @@ struct SumFunction : torch::autograd::Function<SumFunction> {
     const variable_list inputs{values, weights.value_or(at::Tensor())};
     Save(context, adjacency);
     context->save_for_backward(inputs);
-    return Dispatch().weighted_sum(Rows(adjacency), inputs[0], inputs[1]);
+    return Dispatch().weighted_sum(Matrix(adjacency), inputs[0], inputs[1]);
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& grads) {
@@ -105,11 +105,11 @@ struct SumFunction : torch::autograd::Function<SumFunction> {
     const at::Tensor grad = grads[0].contiguous();
     variable_list results(3);
     if (context->needs_input_grad(0)) {
-      results[0] =
-          SumToHeads(Dispatch().weighted_sum(Transpose(adjacency), grad, inputs[1]), inputs[0]);
+      results[0] = SumToHeads(Dispatch().weighted_sum(TransposedMatrix(adjacency), grad, inputs[1]),
+                              inputs[0]);
     }
     if (inputs[1].defined() && context->needs_input_grad(1)) {
-      results[1] = Dispatch().edge_dot(Rows(adjacency), grad, inputs[0]);
+      results[1] = Dispatch().edge_dot(Matrix(adjacency), grad, inputs[0]);
     }
     return results;
   }

@@ -51,7 +51,7 @@ struct SparseLinearFunction : torch::autograd::Function<SparseLinearFunction> {
                             const at::Tensor& values, const Adjacency& pattern) {
     Save(context, pattern);
     context->save_for_backward({weight, values});
-    return Dispatch().sparse_product(Rows(pattern), values, weight);
+    return Dispatch().sparse_product(Matrix(pattern), values, weight);
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& grads) {
@@ -60,7 +60,7 @@ struct SparseLinearFunction : torch::autograd::Function<SparseLinearFunction> {
     const at::Tensor grad = grads[0].contiguous();
     variable_list results(3);
     if (context->needs_input_grad(0)) {
-      results[0] = Dispatch().sparse_product(Transpose(pattern), inputs[1], grad);
+      results[0] = Dispatch().sparse_product(TransposedMatrix(pattern), inputs[1], grad);
     }
     if (context->needs_input_grad(1)) {
       results[1] = EdgeDot(pattern, grad.unsqueeze(1), inputs[0].unsqueeze(1)).squeeze(1);

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
-#include <vector>
+
+namespace at {
+class Tensor;
+}  // namespace at
 
 // How a GPU's threads share out the rows of a graph.
 namespace gannet::internal {
@@ -20,19 +22,21 @@ struct alignas(16) Task {
 };
 
 struct alignas(16) SplitRow {
+  constexpr bool IsPadding() const { return first_slot == end_slot; }
+
   int32_t row;
   int32_t first_slot;
   int32_t end_slot;
   int32_t unused;
 };
 
-struct Plan {
-  // Longest first. The tasks of one warp then end together, and the last warps to start are brief.
-  std::vector<Task> tasks;
-  std::vector<SplitRow> split_rows;
-};
+// The two parts of a plan, as int32 [items, 4] on the device of the offsets. Their sizes are bounds
+// that follow from the numbers of rows and edges, so that the device is not waited for. A row's
+// parts depend on its length alone, so the rest of the batch does not change its bits.
 
-// A row's parts depend on its length alone, so the rest of the batch does not change its bits.
-Plan MakePlan(std::span<const int64_t> offsets);
+// Longest first. The tasks of one warp then end together, and the last warps to start are brief.
+// Those that are padding have no edges, and slots that nothing reads.
+at::Tensor PlanTasks(const at::Tensor& offsets, int64_t edges);
+at::Tensor PlanSplitRows(const at::Tensor& offsets, int64_t edges);
 
 }  // namespace gannet::internal

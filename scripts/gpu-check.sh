@@ -28,7 +28,7 @@ gpu_check() (
   trap 'rm -rf "$scratch"' EXIT
   tar -C "$scratch" -xzf "$package_file"
   libraries=$(printf '%s:' "$torch/lib" "$torch"/../nvidia/*/lib)
-  GANNET_CACHE=$scratch PYTHONPATH=$root/benchmarks "$python" -B -m kernels.gpu_check \
+  GANNET_CACHE=$scratch PYTHONPATH=$root/benchmarks "$python" -B -m gpu.check \
     --package "$scratch/gannet" --libraries "${libraries%:}" \
     --default-folder "$root/build/gpu-check" "$@"
 )

@@ -74,12 +74,12 @@ double OwnMegabytes() {
 
 // Whole steps of a 2-layer GAT on samples. Since batches are made ahead, a single step says little,
 // so each time is the mean of ten by the clock.
-template <int64_t kSteps>
+template <int64_t kSteps, int64_t kWarmUp = 20, DeviceKind kDevice = DeviceKind::kCpu>
 Json MinibatchSteps(const Path& folder, int threads) {
   constexpr int64_t kTogether = 10;
-  constexpr int64_t kCompared = 20;  // The peers' last step.
+  constexpr int64_t kCompared = 20;  // The step whose loss the peers give.
   struct Enough : std::exception {};
-  const Workers workers = Workers::Join({.threads = threads});
+  const Workers workers = Workers::Join({.device = kDevice, .threads = threads});
   const Graph graph = Graph::Open(folder, {threads});
   internal::TrainConfig config = internal::Recipe("large", "gat", graph);
   config.residual = false;
@@ -90,9 +90,9 @@ Json MinibatchSteps(const Path& folder, int threads) {
   const auto on_step = [&](const Steps& step, const Progress& progress) {
     if (progress.step == kCompared)
       result["work"] = {{"seeds", step.examples}, {"loss", step.loss}};
-    if (progress.step > kCompared) spent += step.times;
+    if (progress.step > kWarmUp) spent += step.times;
     if (progress.step % kTogether != 0) return;
-    if (progress.step > kCompared) result["ms"].push_back(MillisecondsSince(start) / kTogether);
+    if (progress.step > kWarmUp) result["ms"].push_back(MillisecondsSince(start) / kTogether);
     if (progress.step % (kSteps / 4) == 0) {
       result["notes"][internal::Text("mb_at_", progress.step)] = OwnMegabytes();
     }
@@ -103,8 +103,8 @@ Json MinibatchSteps(const Path& folder, int threads) {
     FitOptions options{.on_step = on_step};
     internal::Train(graph, config, workers, options);
   } catch (const Enough&) {
-    result["notes"]["data_ms"] = spent.data / (kSteps - kCompared);
-    result["notes"]["reduce_ms"] = spent.reduce / (kSteps - kCompared);
+    result["notes"]["data_ms"] = spent.data / (kSteps - kWarmUp);
+    result["notes"]["reduce_ms"] = spent.reduce / (kSteps - kWarmUp);
   }
   return workers.rank() == 0 ? result : Json();
 }
@@ -138,6 +138,7 @@ void RunCase(const std::vector<std::string>& arguments) {
       {"cora-step", CoraStep<false>},
       {"cora-full-step", CoraStep<true>},
       {"minibatch-step", MinibatchSteps<100>},
+      {"sampled-step", MinibatchSteps<400, 200, DeviceKind::kCuda>},
       {"flat-memory", MinibatchSteps<2000>},
       {"sampling", Sampling}};
   internal::Require(

@@ -56,7 +56,8 @@ struct EdgeBatch {
   at::Tensor pair_places;    // int64 [pairs]
   at::Tensor pair_features;  // [pairs, kPairFeatures]
   at::Tensor link_features;  // [links, InputShape::link_width]
-  // For the task's loss: the links' labels, or the column of one random negative for each.
+  // For the task's loss: the links' labels, or the column of one random negative for each. They
+  // stay on the CPU, where the loss counts them.
   at::Tensor labels;
 };
 

@@ -74,6 +74,8 @@ struct InputShape {
   bool directed = false;     // An edge's inputs tell whether it is a reverse.
   bool timed = false;        // Seeds have times, so a node has other inputs for each seed.
   bool structural = false;   // The importer's structural features are among the inputs.
+
+  bool sparse() const { return values_a_node < static_cast<double>(node_width); }
 };
 
 // For each input, the column that it comes from, under the user's name for it.

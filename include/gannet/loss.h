@@ -23,6 +23,8 @@ struct Loss {
 //   Yes or no to each class:  logits and labels of one shape, [rows, classes] or [rows]. Labels are
 //                             0 or 1, or -1 throughout a row. A row's loss is the mean over
 //                             classes.
+//
+// With logits on a GPU, the labels may be on the CPU. Counting them then waits for nothing.
 Loss ClassLoss(const at::Tensor& logits, const at::Tensor& labels);
 
 }  // namespace gannet

@@ -42,8 +42,8 @@ class Adjacency {
   // TensorBlock::WithSelfLoops, which moves them too.
   Adjacency WithSelfLoops() const;
 
-  // Copies through pinned memory on the current stream, without waiting. The result may be used on
-  // any stream at once.
+  // From the CPU, it copies through pinned memory on the current stream, without waiting. The
+  // result may be used on any stream at once.
   Adjacency To(at::Device device) const;
 
  private:

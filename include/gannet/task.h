@@ -38,7 +38,8 @@ class Task {
   virtual TargetReader Targets(const Graph& graph) const = 0;
   // A boolean for each row of `targets`: whether the node has a target.
   virtual at::Tensor Labelled(const at::Tensor& targets) const = 0;
-  // Of the labelled rows of `outputs` [nodes, width]. There may be none.
+  // Of the labelled rows of `outputs` [nodes, width]. There may be none. The built-in tasks take
+  // targets on the outputs' device or, which spares a wait for a GPU, on the CPU.
   virtual Loss LossOf(const at::Tensor& outputs, const at::Tensor& targets) const = 0;
   virtual MetricSet metrics() const = 0;
   // What follows a node's id in a file of predictions.

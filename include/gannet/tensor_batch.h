@@ -70,8 +70,9 @@ struct TensorBatch {
 
 // The tensors take over the batch's buffers, and return them to the pool when they are gone.
 //
-// For a GPU they are copied through pinned memory on a stream of their own, and only the calling
-// thread waits. So in a Loader's query, the copy overlaps with the step before.
+// For a GPU they are copied through pinned memory on the device's copy stream, and only the calling
+// thread waits. So in a Loader's query, the copy overlaps with the step before. Use them on the
+// stream that is current in this call.
 TensorBatch ToTensors(Batch batch, at::Device device = at::kCPU);
 
 namespace internal {

@@ -74,6 +74,7 @@ __global__ void __launch_bounds__(kBlock) MergeOutputs(const AttentionParams p, 
   const Place place(flat);
   if (place.item >= work.num_split_rows) return;
   const SplitRow split = work.split_rows[place.item];
+  if (split.IsPadding()) return;
   const int64_t head = place.lane / p.width;
   const float* statistics = p.statistics + 2 * p.heads * split.row + head;
   const float largest = statistics[0];
@@ -112,7 +113,11 @@ __global__ void __launch_bounds__(kBlock)
   if (p.row_keys != nullptr && place.item == row * p.heads) p.row_keys[row] = p.EdgeKey(row);
 }
 
-// What a thread reads for an entry of the transpose. All zeros, past the end of its task.
+// nvcc 12.8 to 13.2 is reported to corrupt registers where one divergent branch lies inside
+// another. So in what follows, a thread without work reads a valid place and selects zeros, and
+// only stores stand under a branch that the threads of a warp may disagree on.
+
+// What a thread reads for an entry of the transpose.
 template <int kCount>
 struct Gathered {  // NOLINT(clang-analyzer-optin.performance.Padding): it lives in registers.
   int64_t place;   // Of the edge and head.
@@ -122,11 +127,11 @@ struct Gathered {  // NOLINT(clang-analyzer-optin.performance.Padding): it lives
   Floats<kCount> grad;
 };
 
-// A thread's share of a column: kCount floats from `at`, unless they lie outside its head.
+// A thread's share of a column: kCount floats from `at`. If they would lie outside its head, `at`
+// is the head's start.
 struct Share {
   int64_t head;
   int64_t at;
-  bool inside;
 };
 
 template <int kCount>
@@ -136,55 +141,56 @@ __device__ Gathered<kCount> Gather(const AttentionParams& p, int64_t entry, cons
   if (p.row_keys != nullptr) edge.key = p.row_keys[row];
   if (p.edge_scores != nullptr) edge.edge_score = p.edge_scores[edge.place];
   edge.record = Record::Load(p.row_records + 4 * (row * p.heads + share.head));
-  if (share.inside) {
-    edge.grad = Floats<kCount>::Load(p.output_grad + row * p.heads * p.width + share.at);
-  }
+  edge.grad = Floats<kCount>::Load(p.output_grad + row * p.heads * p.width + share.at);
   return edge;
 }
 
 // A head that is wider than its team is taken in tiles. A score's gradient is linear in the dot
-// product, so each tile adds its own part.
+// product, so each tile adds its own part. Without the second bound, the assembler would spill
+// registers to fit more blocks.
 template <int kCount>
-__global__ void __launch_bounds__(kBlock)
+__global__ void __launch_bounds__(kBlock, 4)
     BackwardColumns(const AttentionParams p, const Work work, const int team) {
   const int64_t flat = p.heads * p.width;
   const Place place(team);  // Its item is a task's head.
   const int64_t index = place.item / p.heads;
   const int64_t head = place.item - index * p.heads;
   const bool real = index < work.num_tasks;
-  const Task task = real ? work.tasks[index] : Task{};
-  const float own = real ? p.column_scores[task.row * p.heads + head] : 0;
+  const Task task = work.tasks[real ? index : 0];
+  const int length = real ? task.end - task.begin : 0;
+  const float own = p.column_scores[task.row * p.heads + head];
   float total = 0;
   for (int64_t tile = 0; tile < p.width; tile += int64_t{team} * kCount) {
     const int64_t in_head = tile + place.lane * kCount;
-    const Share share{head, head * p.width + in_head, real && in_head < p.width};
-    Floats<kCount> value{};
-    if (share.inside) value = Floats<kCount>::Load(p.values + task.row * flat + share.at);
+    const bool inside = real && in_head < p.width;
+    const Share share{head, head * p.width + (inside ? in_head : 0)};
+    const auto value = Floats<kCount>::Load(p.values + task.row * flat + share.at).OrZeros(inside);
     Floats<kCount> sum{};
-    for (int left = task.end - task.begin; __any_sync(kWholeWarp, left > 0); left -= kEdgesAtOnce) {
-      Gathered<kCount> edges[kEdgesAtOnce]{};
+    for (int left = length; __any_sync(kWholeWarp, left > 0); left -= kEdgesAtOnce) {
+      Gathered<kCount> edges[kEdgesAtOnce];
 #pragma unroll
       for (int i = 0; i < kEdgesAtOnce; ++i) {
-        if (i < left) edges[i] = Gather<kCount>(p, task.end - left + i, share);
+        edges[i] = Gather<kCount>(p, i < left ? task.end - left + i : 0, share);
       }
 #pragma unroll
       for (int i = 0; i < kEdgesAtOnce; ++i) {
         const Gathered<kCount>& edge = edges[i];
-        const float dot = TeamSum(edge.grad.Dot(value), team);
-        if (i >= left) continue;
+        const bool live = i < left;
+        const Floats<kCount> edge_grad = edge.grad.OrZeros(live && inside);
+        const float dot = TeamSum(edge_grad.Dot(value), team);
         const float raw = edge.record.at[kScore] + own + edge.edge_score;
         const float weight =
             expf(Score(p, raw) - edge.record.at[kLargest]) * edge.record.at[kInverse];
         const float mask = p.mask.Factor(edge.key, edge.place);
-        sum.Add(weight * mask, edge.grad);
-        if (place.lane != 0) continue;
+        sum.Add(live ? weight * mask : 0, edge_grad);
         const float mean = tile == 0 ? edge.record.at[kMeanDot] : 0;
         const float grad = weight * Slope(p, raw) * fmaf(mask, dot, -mean);
-        total += grad;
-        p.edge_scores_grad[edge.place] = tile == 0 ? grad : p.edge_scores_grad[edge.place] + grad;
+        total += live ? grad : 0;
+        float* const to = p.edge_scores_grad + edge.place;
+        if (live && place.lane == 0) *to = tile == 0 ? grad : *to + grad;
       }
     }
-    if (share.inside) sum.Store(ResultOf(task, p.values_grad, work.partial_rows, flat) + share.at);
+    if (inside) sum.Store(ResultOf(task, p.values_grad, work.partial_rows, flat) + share.at);
   }
   if (real && place.lane == 0) {
     ResultOf(task, p.column_scores_grad, work.partial_heads, p.heads)[head] = total;

@@ -89,6 +89,7 @@ __global__ void __launch_bounds__(kBlock)
   const Place place(width);
   if (place.item >= work.num_split_rows) return;
   const SplitRow split = work.split_rows[place.item];
+  if (split.IsPadding()) return;
   float sum = 0;
 #pragma unroll 8
   for (int64_t slot = split.first_slot; slot < split.end_slot; ++slot) {
@@ -102,6 +103,7 @@ __global__ void __launch_bounds__(kBlock)
   const Place place(heads);
   if (place.item >= work.num_split_rows) return;
   const SplitRow split = work.split_rows[place.item];
+  if (split.IsPadding()) return;
   OnlineSoftmax softmax;
 #pragma unroll 8
   for (int64_t slot = split.first_slot; slot < split.end_slot; ++slot) {
@@ -114,6 +116,8 @@ __global__ void __launch_bounds__(kBlock)
 }
 
 }  // namespace
+
+const void* AnyKernel() { return reinterpret_cast<const void*>(DropRows); }
 
 void Dropout(const DropoutParams& p, int64_t rows) {
   const int64_t lanes = (p.width + 3) / 4;

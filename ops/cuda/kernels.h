@@ -14,7 +14,10 @@ namespace gannet::internal::cuda {
 
 CUstream_st* CurrentStream();
 
-// A Plan on the device, with scratch for the results of the parts of split rows.
+// The address by which CUDA's runtime knows one of the kernels. All are built for the same GPUs.
+const void* AnyKernel();
+
+// A plan on the device, with scratch for the results of the parts of split rows.
 struct Work {
   const Task* tasks;
   int64_t num_tasks;

@@ -2,6 +2,7 @@
 
 #include <ATen/Context.h>
 #include <ATen/cuda/CUDAContextLight.h>
+#include <c10/cuda/CUDAGuard.h>
 #include <c10/cuda/CUDAStream.h>
 
 #include "base/fail.h"
@@ -10,6 +11,18 @@
 #include "ops/cuda_library.h"
 
 namespace gannet::internal {
+namespace {
+
+std::string WhyNoKernels(const char* gpu, int capability, const char* error) {
+  constexpr int kOldestForCuda13 = 75;
+  const std::string remedy = capability < kOldestForCuda13
+                                 ? "CUDA 13 needs sm_75 or later"
+                                 : Text("build with -DGANNET_CUDA_ARCHITECTURES=", capability);
+  return Text("Gannet's kernels do not load on the ", gpu, ", which is sm_", capability, " (",
+              error, "); ", remedy);
+}
+
+}  // namespace
 
 CUstream_st* cuda::CurrentStream() { return c10::cuda::getCurrentCUDAStream().stream(); }
 
@@ -34,6 +47,16 @@ int gannet_cuda_devices(std::string* problem) {
     return devices;
   }
   return 0;
+}
+
+void gannet_check_gpu(int device, std::string* problem) {
+  const c10::cuda::CUDAGuard guard(static_cast<c10::DeviceIndex>(device));
+  cudaFuncAttributes attributes{};
+  const cudaError_t error = cudaFuncGetAttributes(&attributes, cuda::AnyKernel());
+  if (error == cudaSuccess) return;
+  cudaGetLastError();
+  const cudaDeviceProp& gpu = *at::cuda::getCurrentDeviceProperties();
+  *problem = WhyNoKernels(gpu.name, 10 * gpu.major + gpu.minor, cudaGetErrorString(error));
 }
 
 }  // namespace gannet::internal

@@ -12,6 +12,7 @@
 #include "ops/cuda/sparse.h"
 #include "ops/cuda_library.h"
 #include "ops/dispatch.h"
+#include "ops/segments.h"
 
 namespace gannet::internal::cuda {
 namespace {
@@ -46,6 +47,7 @@ class Call {
   Work WorkOn(Graph graph, int64_t heads = 0, int64_t width = 0) {
     const int64_t tasks = graph[kTasks].size(0);
     const int64_t split_rows = graph[kSplitRows].size(0);
+    // Every row that is not split has one task and no slot.
     const int64_t slots = tasks - (RowsOf(graph) - split_rows);
     return {Data<Task>(graph[kTasks]),         tasks,
             Data<SplitRow>(graph[kSplitRows]), split_rows,
@@ -122,62 +124,61 @@ class Head {
   int64_t stride_;
 };
 
-// A graph with edges as a sparse matrix for each head, beside its columns' values.
+// A graph with edges, as a merged matrix for each head.
 struct Matrices {
-  Matrices(const Call& call, Graph graph, int64_t heads, Input column_values)
-      : offsets(graph[kOffsets].to(at::kInt)),
-        indices(graph[kIndices]),
-        entries(call.Zeros({heads, (EdgesOf(graph) + 3) / 4 * 4}).narrow(1, 0, EdgesOf(graph))),
-        values(column_values) {
-    // With enough repeated edges, the matrix must be given unused columns to hold them.
-    const int64_t needed = (EdgesOf(graph) - 1) / RowsOf(graph) + 1;
-    if (needed <= values.size(0)) return;
-    values = call.Zeros({needed, values.size(1), values.size(2)});
-    values.narrow(0, 0, column_values.size(0)).copy_(column_values);
-  }
+  Matrices(const Call& call, Graph merged, int64_t heads, int64_t num_columns)
+      : graph(merged),
+        rows(graph[kMatrixOffsets].numel() - 1),
+        columns(num_columns),
+        entries(call.Zeros({heads, (EdgesOf(graph) + 3) / 4 * 4}).narrow(1, 0, EdgesOf(graph))) {}
 
   SparseView View(int64_t head) const {
-    return {offsets.numel() - 1,    values.size(0),         indices.numel(),
-            Data<int32_t>(offsets), Data<int32_t>(indices), Data(entries[head])};
+    return {rows,
+            columns,
+            EdgesOf(graph),
+            Data<int32_t>(graph[kMatrixOffsets]),
+            Data<int32_t>(graph[kMatrixColumns]),
+            Data(entries[head])};
   }
 
-  at::Tensor offsets;
-  at::Tensor indices;
+  Graph graph;
+  int64_t rows;  // With the spare ones.
+  int64_t columns;
   at::Tensor entries;  // [heads, edges]
-  at::Tensor values;
 };
 
 at::Tensor DotEnds(Graph graph, Input row_values, Input column_values) {
   const Call call(row_values);
   const int64_t heads = row_values.size(1);
   if (EdgesOf(graph) == 0) return call.New({0, heads});
-  const Matrices matrices(call, graph, heads, column_values);
+  const Matrices matrices(call, graph, heads, column_values.size(0));
+  const at::Tensor left = call.Zeros({matrices.rows, heads, row_values.size(2)});
+  left.narrow(0, 0, RowsOf(graph)).copy_(row_values);
   for (int64_t head = 0; head < heads; ++head) {
-    SampledProduct(Head(row_values, head).View(), Head(matrices.values, head).View(),
-                   matrices.View(head), Call(row_values).Allocator());
+    SampledProduct(Head(left, head).View(), Head(column_values, head).View(), matrices.View(head),
+                   Call(row_values).Allocator());
   }
-  return call.New({EdgesOf(graph), heads}).copy_(matrices.entries.t());
+  return matrices.entries.t().index_select(0, graph[kEntryOfEdge]).contiguous();
 }
 
 at::Tensor WeightedSum(Graph graph, Input values, Input weights) {
   const Call call(values);
   const int64_t heads = AggregateParamsOf(graph, values, weights).heads;
-  at::Tensor output = call.Zeros({RowsOf(graph), heads, values.size(2)});
-  if (EdgesOf(graph) == 0) return output;
-  const Matrices matrices(call, graph, heads, values);
-  if (weights.defined()) {
-    matrices.entries.copy_(
-        (graph[kEdges].defined() ? weights.index_select(0, graph[kEdges]) : weights).t());
-  } else {
-    matrices.entries.fill_(1);
-  }
+  const int64_t width = values.size(2);
+  if (EdgesOf(graph) == 0) return call.Zeros({RowsOf(graph), heads, width});
+  const Matrices matrices(call, graph, heads, values.size(0));
+  matrices.entries.copy_(weights.defined()
+                             ? SumsOfGroups(weights, graph[kEdgesByEntry], graph[kEntryOffsets]).t()
+                             : graph[kEntryOffsets].diff());
+  const at::Tensor output = call.Zeros({matrices.rows, heads, width});
   for (int64_t head = 0; head < heads; ++head) {
     const Head sums(output, head);
-    SparseTimesDense(matrices.View(head), Head(matrices.values, head).View(), sums.View(),
+    SparseTimesDense(matrices.View(head), Head(values, head).View(), sums.View(),
                      Call(values).Allocator());
     sums.WriteBack();
   }
-  return output;
+  // Not a view, which autograd would let no caller change in place.
+  return output.resize_({RowsOf(graph), heads, width});
 }
 
 at::Tensor SparseProduct(Graph graph, Input entries, Input dense) {

@@ -57,6 +57,13 @@ struct alignas(kCount * sizeof(float)) Floats {
   }
   __device__ void Store(float* to) const { *reinterpret_cast<Floats*>(to) = *this; }
 
+  __device__ Floats OrZeros(bool keep) const {
+    Floats kept;
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) kept.at[i] = keep ? at[i] : 0;
+    return kept;
+  }
+
   __device__ void Scale(float factor) {
 #pragma unroll
     for (int i = 0; i < kCount; ++i) at[i] *= factor;

@@ -14,7 +14,7 @@ cusparseContext* CurrentSparseHandle();
 // Device memory for the length of one call.
 using Allocate = std::function<void*(size_t bytes)>;
 
-// It has at least one entry, and at most rows x columns: cuSPARSE refuses more, even as repeats.
+// It has at least one entry, and no row names a column twice.
 struct SparseView {
   int64_t rows;
   int64_t columns;

@@ -10,6 +10,7 @@ if(GANNET_NN)
       batch_fields_test.cc
       library_test.cc
       metrics_test.cc
+      nccl_group_test.cc
       predictor_test.cc
       support.cc
       toy_task_test.cc

@@ -88,6 +88,32 @@ TEST(Workers, OneTwoAndThreeTakeTheSameTwentySteps) {
   }
 }
 
+TEST(Train, FeaturesKeptOnTheDeviceChangeNoWeight) {
+  const auto edge = [](int row) { return Text(DrawBelow(300, row), ",", DrawBelow(300, row, 1)); };
+  const auto node = [](int row) { return Text(row, ",", Draw(row), ",", row % 2 ? "a" : "b"); };
+  const fs::path directed = Imported({"--edges", CsvFile("source,target", 1500, edge), "--nodes",
+                                      CsvFile("id,x,label", 300, node)});
+  for (const auto& [graph, recipe] : {std::pair(Generated(), "large"), {directed, "auto"}}) {
+    const auto weights = [&](const char* megabytes) {
+      const ScopedVariable room("GANNET_DEVICE_FEATURES_MB", megabytes);
+      const fs::path run = NewPath();
+      Result({"train", graph, "-o", run, "--recipe", recipe, "--layers", "2", "--fanouts", "3,3",
+              "--batch-size", "64", "--epochs", "3", "--no-baselines"});
+      return Weights(run);
+    };
+    const std::string carried = weights("0");
+    EXPECT_TRUE(weights("0.002") == carried) << recipe;
+    EXPECT_TRUE(weights("100") == carried) << recipe;
+  }
+  const ScopedVariable room("GANNET_DEVICE_FEATURES_MB", "lots");
+  const auto [status, output] =
+      Process(Arguments{GANNET_PROGRAM} + Sampled(Generated(), NewPath(), 1),
+              {.merge_errors = true})
+          .Finish(kPatience);
+  EXPECT_NE(status, 0);
+  EXPECT_THAT(output, testing::HasSubstr("must be a number of megabytes"));
+}
+
 TEST(Workers, ARunResumesWithAnotherNumberOfThem) {
   const fs::path graph = Village{.unlabelled_every = 4}.Store();
   const Arguments batches{"--batch-size", "7"};  // The last has two seeds.

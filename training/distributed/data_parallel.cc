@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "base/fail.h"
+#include "ops/transfer.h"
 #include "training/distributed/agreement.h"
 #include "training/distributed/row_exchange.h"
 #include "training/run/module_state.h"
@@ -142,8 +143,9 @@ class DataParallel::State {
 
   static StepResult Alone(const Loss& loss, bool stop) {
     if (loss.count == 0) return {.stop = stop};
+    const internal::PendingNumber sum(loss.sum);
     if (HasGradient(loss)) loss.sum.div(loss.count).backward();
-    return {loss.sum.item<double>() / static_cast<double>(loss.count), loss.count, stop};
+    return {sum.Read() / static_cast<double>(loss.count), loss.count, stop};
   }
 
   // Sums are reduced and then divided, so backward need not wait to learn the others' counts.
@@ -151,13 +153,7 @@ class DataParallel::State {
     for (Bucket& bucket : buckets_) {
       for (Bucket::Slot& slot : bucket.slots) slot.filled = false;
     }
-    const at::Tensor totals = at::zeros({3}, at::kDouble);
-    const std::span total(totals.data_ptr<double>(), 3);
-    total[0] = loss.count > 0 ? loss.sum.item<double>() : 0;
-    total[1] = static_cast<double>(loss.count);
-    total[2] = stop ? 1 : 0;
-    const std::function<void()> wait_for_totals = workers_.StartSum(totals);
-
+    const internal::PendingNumber sum(loss.count > 0 ? loss.sum : at::zeros({}));
     sent_.clear();
     listening_ = true;
     try {
@@ -171,7 +167,13 @@ class DataParallel::State {
     const at::NoGradGuard no_grad;
     const internal::Clock::time_point start = internal::Clock::now();
     while (sent_.size() < buckets_.size()) SendNext();
-    wait_for_totals();
+    const at::Tensor totals = at::zeros({3}, at::kDouble);
+    const std::span total(totals.data_ptr<double>(), 3);
+    total[0] = sum.Read();
+    total[1] = static_cast<double>(loss.count);
+    total[2] = stop ? 1 : 0;
+    // These go by Gloo, which notices a lost worker at once. NCCL would wait for its timeout.
+    workers_.StartSum(totals)();
     for (const auto& wait : sent_) wait();
     const auto count = static_cast<int64_t>(total[1]);
     for (const auto& [name, table] : tables_) {

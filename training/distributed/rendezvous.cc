@@ -120,7 +120,10 @@ Rendezvous::Rendezvous(const Launch& launch, milliseconds timeout, const Log& lo
   if (opened.wait_for(kNoticeAfter) != std::future_status::ready && log) {
     log(Text("waiting for worker 0 at ", launch.host, ":", launch.port));
   }
-  const StorePointer store = c10::make_intrusive<c10d::PrefixStore>("gannet", opened.get());
+  const StorePointer whole = opened.get();
+  // LibTorch leaves this key after an NCCL timeout, and ends any later process that finds it.
+  if (launch.rank == 0) whole->deleteKey("exception_dump");
+  const StorePointer store = c10::make_intrusive<c10d::PrefixStore>("gannet", whole);
   const std::string meeting = launch.rank == 0 ? Host(*store, launch.size, {timeout, log})
                                                : Attend(*store, launch.rank, {timeout, log});
   first_meeting_ = store->compareSet("first", std::string(), meeting);

@@ -17,6 +17,7 @@
 #include "gannet/cuda.h"
 #include "ops/cuda_library.h"
 #include "training/distributed/cuda/plugin.h"
+#include "training/distributed/nccl_group.h"
 #include "training/distributed/rendezvous.h"
 #include "training/doctor/libtorch_check.h"
 
@@ -33,6 +34,9 @@ using Gloo = c10d::ProcessGroupGloo;
 at::Device TakeGpu(int local_rank) {
   const at::Device device(at::kCUDA, static_cast<at::DeviceIndex>(local_rank % RequireCuda()));
   at::globalContext().lazyInitDevice(at::kCUDA);
+  if (const std::string problem = internal::ProblemWithGpu(device.index()); !problem.empty()) {
+    Fail(ErrorCode::kFailedPrecondition, problem);
+  }
   c10::impl::VirtualGuardImpl(at::kCUDA).setDevice(device);
   return device;
 }
@@ -60,14 +64,19 @@ class Workers::State {
   State& operator=(const State&) = delete;
   ~State() {
     if (gloo && rendezvous && !broken_) rendezvous->Leave();
-    // NCCL warns about a group that is destroyed without this, and waits for lost workers.
-    if (nccl) broken_ ? nccl->abort() : nccl->shutdown();
   }
 
-  c10d::Backend& For(const at::Tensor& tensor) const {
+  // Returns the call that waits for the exchange. It must not outlive this state.
+  template <class Begin>
+  std::function<void()> Start(const at::Tensor& tensor, const Begin& begin) {
     internal::Require(tensor.defined() && tensor.is_contiguous(),
                       "workers exchange contiguous tensors only");
-    return tensor.is_cuda() && nccl ? *nccl : *gloo;
+    std::vector<at::Tensor> tensors{tensor.detach()};
+    const bool by_nccl = tensor.is_cuda() && nccl;
+    c10::intrusive_ptr<c10d::Work> work;
+    Exchange([&] { work = begin(by_nccl ? nccl->backend() : *gloo, tensors); });
+    if (by_nccl) return [this, work] { Exchange([&] { nccl->Wait(*work); }); };
+    return [this, work] { Exchange([&] { work->wait(); }); };
   }
 
   template <class Action>
@@ -78,6 +87,7 @@ class Workers::State {
       throw;
     } catch (const std::exception& error) {
       broken_ = true;
+      if (nccl) nccl->Abort();
       Fail(ErrorCode::kUnavailable, "worker ", launch.rank, internal::kNoContact, ": ",
            internal::Cause(error));
     }
@@ -100,8 +110,12 @@ class Workers::State {
 
   void StartNccl(std::chrono::milliseconds timeout) {
     Exchange([&] {
-      nccl = Group::reclaim(CudaFunction<decltype(gannet_new_nccl)>("gannet_new_nccl")(
-          Section("nccl").get(), launch.rank, launch.size, timeout.count()));
+      nccl = std::make_unique<internal::NcclGroup>(
+          Group::reclaim(CudaFunction<decltype(gannet_new_nccl)>("gannet_new_nccl")(
+              Section("nccl").get(), launch.rank, launch.size, timeout.count())),
+          timeout);
+      // Now, while all are known to be there. The first exchange would wait without a timeout.
+      nccl->backend().eagerConnectSingleDevice(device);
     });
   }
 
@@ -110,7 +124,7 @@ class Workers::State {
   c10::Device device = c10::kCPU;
   std::unique_ptr<internal::Rendezvous> rendezvous;
   Group gloo;  // Whenever anything is exchanged. It carries all that NCCL does not.
-  Group nccl;
+  std::unique_ptr<internal::NcclGroup> nccl;
 
  private:
   StorePointer Section(const char* prefix) const {
@@ -135,7 +149,10 @@ Workers Workers::Join(const WorkerOptions& options) {
   state.launch = internal::ReadLaunch().value_or(Launch{});
   const bool cuda = options.device == DeviceKind::kCuda;
   internal::Require(cuda || options.backend != Backend::kNccl, "NCCL needs the device cuda");
-  if (cuda) state.device = TakeGpu(state.launch.local_rank);
+  if (cuda) {
+    internal::PrepareForNccl();
+    state.device = TakeGpu(state.launch.local_rank);
+  }
   state.Meet(options);
 
   const std::string cores = internal::CoreSetName();
@@ -147,7 +164,9 @@ Workers Workers::Join(const WorkerOptions& options) {
   }
 
   if (cuda && state.gloo && options.backend != Backend::kGloo) {
+    // NCCL takes workers with different values of this variable to be on different machines.
     const std::vector<std::string> gpus = workers.Gather(
+        internal::Variable("NCCL_HOSTID") +
         CudaFunction<decltype(gannet_gpu_name)>("gannet_gpu_name")(state.device.index()));
     const bool shared = std::set(gpus.begin(), gpus.end()).size() < gpus.size();
     internal::Require(!shared || options.backend == Backend::kAuto,
@@ -179,16 +198,14 @@ void Workers::Barrier() const { StartSum(at::zeros({1}, at::kLong))(); }
 
 std::function<void()> Workers::StartSum(const at::Tensor& tensor) const {
   if (!backend()) return [] {};
-  std::vector<at::Tensor> tensors{tensor.detach()};
-  c10::intrusive_ptr<c10d::Work> work;
-  state_->Exchange([&] { work = state_->For(tensor).allreduce(tensors); });
-  return [state = state_, work] { state->Exchange([&] { work->wait(); }); };
+  const auto sum = [](c10d::Backend& group, auto& tensors) { return group.allreduce(tensors); };
+  return [state = state_, wait = state_->Start(tensor, sum)] { wait(); };
 }
 
 void Workers::Broadcast(const at::Tensor& tensor) const {
   if (!backend() || tensor.numel() == 0) return;
-  std::vector<at::Tensor> tensors{tensor.detach()};
-  state_->Exchange([&] { state_->For(tensor).broadcast(tensors)->wait(); });
+  state_->Start(tensor,
+                [](c10d::Backend& group, auto& tensors) { return group.broadcast(tensors); })();
 }
 
 std::string Workers::FromFirst(const std::function<std::string()>& make) const {

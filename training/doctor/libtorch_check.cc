@@ -56,7 +56,8 @@ std::vector<Finding> ExamineLibTorch() {
   findings.push_back({"cpu", Text(AvailableCores(), " cores")});
   for (int device = 0; device < cuda.devices; ++device) {
     findings.push_back({Text("cuda:", device),
-                        CudaFunction<decltype(gannet_gpu_name)>("gannet_gpu_name")(device)});
+                        CudaFunction<decltype(gannet_gpu_name)>("gannet_gpu_name")(device),
+                        ProblemWithGpu(device)});
   }
   if (cuda.devices == 0) findings.push_back({"cuda", "no device: " + cuda.problem});
   return findings;

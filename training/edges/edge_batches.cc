@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/random.h"
+#include "ops/transfer.h"
 #include "training/edges/neighborhoods.h"
 
 namespace gannet::internal {
@@ -51,17 +52,20 @@ class BatchMaker {
 
   EdgeBatch Make(const EdgeBatchOptions& options, const RandomKey& key) const {
     EdgeBatch batch = set_.SampleNodes(seeds_, view_, options, key);
-    const at::Device device = options.device;
-    const at::Tensor ends = PlacesIn(seeds_, EndsOf(links_)).view({-1, 2}).to(device);
-    batch.sources = ends.select(1, 0).contiguous();
-    batch.targets = ends.select(1, 1).contiguous();
-    batch.negatives = PlacesIn(seeds_, negatives_).to(device);
+    const at::Tensor ends = PlacesIn(seeds_, EndsOf(links_)).view({-1, 2});
     PairTable pairs = Pairs();
-    batch.pair_places = ToTensor(std::move(pairs.places)).to(device);
-    batch.pair_features = ToTensor(std::move(pairs.values)).view({-1, kPairFeatures}).to(device);
-    batch.link_features = ToTensor(set_.inputs.EncodeLinks(links_))
-                              .view({std::ssize(links_), set_.inputs.shape().link_width})
-                              .to(device);
+    const at::Tensor link_features =
+        ToTensor(set_.inputs.EncodeLinks(links_))
+            .view({std::ssize(links_), set_.inputs.shape().link_width});
+
+    const Upload upload(options.device);
+    batch.sources = upload.Send(ends.select(1, 0).contiguous());
+    batch.targets = upload.Send(ends.select(1, 1).contiguous());
+    batch.negatives = upload.Send(PlacesIn(seeds_, negatives_));
+    batch.pair_places = upload.Send(ToTensor(std::move(pairs.places)));
+    batch.pair_features = upload.Send(ToTensor(std::move(pairs.values)).view({-1, kPairFeatures}));
+    batch.link_features = upload.Send(link_features);
+    upload.Finish();
     return batch;
   }
 
@@ -174,7 +178,7 @@ Examples<EdgeBatch> LinkExamples(const EdgeSet& edges, const std::string& split,
     const EdgeView view(step);
     if (set.options.label) {
       EdgeBatch batch = BatchOfPairs(set, links, view, options, key);
-      batch.labels = LabelsOf(set, links).to(options.device);
+      batch.labels = LabelsOf(set, links);
       return batch;
     }
     // Every step of an evaluation has one key, and should still have negatives of its own.
@@ -183,11 +187,10 @@ Examples<EdgeBatch> LinkExamples(const EdgeSet& edges, const std::string& split,
     const BatchMaker maker(set, links, negatives, view);
     EdgeBatch batch = maker.Make(options, key);
     Array<uint8_t> marks = maker.NoNegatives(step);
-    batch.labels =
-        ToTensor(PairedColumns(marks, positions, negatives.size(), key)).to(options.device);
-    batch.no_negative = ToTensor(std::move(marks), at::kBool)
-                            .view({std::ssize(links), std::ssize(negatives)})
-                            .to(options.device);
+    batch.labels = ToTensor(PairedColumns(marks, positions, negatives.size(), key));
+    batch.no_negative = Uploaded(
+        options.device,
+        ToTensor(std::move(marks), at::kBool).view({std::ssize(links), std::ssize(negatives)}));
     return batch;
   };
   const EdgeSetState& set = EdgeSetState::Of(edges);

@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "base/quoted.h"
+#include "ops/transfer.h"
 #include "training/edges/edge_batches.h"
 #include "training/edges/edge_set_state.h"
 
@@ -77,7 +78,7 @@ EdgeBatch EdgeSetState::SampleNodes(std::span<const NodeId> seeds, EdgeView view
                                     const EdgeBatchOptions& batches, const RandomKey& key) const {
   Batch batch = inputs.Sample(seeds, batches.fanouts, key,
                               view.FilterFor(seeds.size(), inputs.shape().timed));
-  const at::Tensor rows = ToTensor(nodes.RowsOf(batch.nodes)).to(batches.device);
+  const at::Tensor rows = Uploaded(batches.device, ToTensor(nodes.RowsOf(batch.nodes)));
   return {ToTensors(std::move(batch), batches.device), rows};
 }
 

@@ -1,16 +1,14 @@
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
-#include <c10/core/StreamGuard.h>
-#include <c10/core/impl/VirtualGuardImpl.h>
 
 #include <memory>
 #include <utility>
 
 #include "base/fail.h"
 #include "client/batch_fields.h"
-#include "gannet/cuda.h"
 #include "gannet/tensor_batch.h"
 #include "ops/adjacency_state.h"
+#include "ops/transfer.h"
 
 namespace gannet {
 namespace {
@@ -67,17 +65,9 @@ TensorBatch OnHost(Batch& batch) {
   return tensors;
 }
 
-void MoveToGpu(TensorBatch& batch, at::Device device) {
-  const c10::impl::VirtualGuardImpl gpus(device.type());
-  const c10::Stream compute = gpus.getDefaultStream(device);
-  const c10::Stream copies = gpus.getStreamFromGlobalPool(device);
-  const c10::StreamGuard guard(copies);
-  const auto move = [&](at::Tensor& tensor) {
-    if (!tensor.defined()) return;
-    tensor = tensor.pin_memory().to(device, /*non_blocking=*/true);
-    // Once it is freed, the allocator must wait for the steps that still read it.
-    tensor.record_stream(compute);
-  };
+void MoveToGpu(TensorBatch& batch, const internal::Upload& upload) {
+  const at::Device device = upload.device();
+  const auto move = [&](at::Tensor& tensor) { tensor = upload.Send(tensor); };
   const auto move_field = [&](const auto& /*field*/, at::Tensor& tensor) { move(tensor); };
   internal::ForEachField(move_field, batch);
   for (EdgeTensors& edges : batch.edges) internal::ForEachEdgeField(move_field, edges);
@@ -89,7 +79,7 @@ void MoveToGpu(TensorBatch& batch, at::Device device) {
   } else {
     move(std::get<at::Tensor>(batch.features));
   }
-  copies.synchronize();
+  upload.Finish();
 }
 
 }  // namespace
@@ -109,12 +99,7 @@ SparseMatrix ToTensors(SparseRows rows, int64_t width) {
 
 TensorBatch ToTensors(Batch batch, at::Device device) {
   TensorBatch tensors = OnHost(batch);
-  if (device.is_cpu()) return tensors;
-  internal::Require(device.is_cuda(), "ToTensors: the device must be the CPU or CUDA, got ",
-                    device);
-  RequireCuda();
-  if (!device.has_index()) device = c10::impl::VirtualGuardImpl(device.type()).getDevice();
-  MoveToGpu(tensors, device);
+  if (!device.is_cpu()) MoveToGpu(tensors, internal::Upload(device));
   return tensors;
 }
 

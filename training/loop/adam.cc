@@ -6,12 +6,32 @@
 
 #include <algorithm>
 #include <iterator>
+#include <tuple>
 #include <utility>
 
 #include "base/fail.h"
+#include "ops/cpu_device.h"
+#include "ops/segments.h"
 #include "training/run/module_state.h"
 
 namespace gannet {
+namespace {
+
+// The rows of a table that have a gradient, and those gradients.
+std::pair<at::Tensor, at::Tensor> UsedRows(const at::Tensor& sparse) {
+  if (!internal::TakesCudaPaths(sparse.device())) {
+    const at::Tensor merged = sparse.coalesce();
+    return {merged.indices()[0], merged.values()};
+  }
+  // Dropping repeats would make the host wait. So each repeat gets the whole sum, and all of them
+  // take the same step.
+  const at::Tensor rows = sparse._indices()[0];
+  const internal::KeyGroups groups(rows);
+  const at::Tensor sums = internal::SumsOfGroups(sparse._values(), groups.order, groups.offsets);
+  return {rows, sums.index_select(0, groups.group_of)};
+}
+
+}  // namespace
 
 Adam::Adam(const torch::nn::Module& model, const AdamOptions& first_options)
     : options(first_options),
@@ -46,11 +66,7 @@ void Adam::Step() {
     at::Tensor grad = std::exchange(parameters_[i].second.mutable_grad(), {});
     if (!grad.defined()) continue;
     at::Tensor rows;
-    if (grad.is_sparse() && i >= first_table_) {
-      grad = grad.coalesce();
-      rows = grad.indices()[0];
-      grad = grad.values();
-    }
+    if (grad.is_sparse() && i >= first_table_) std::tie(rows, grad) = UsedRows(grad);
     const auto part = [&](const at::Tensor& whole) {
       if (!rows.defined()) return whole;
       return copies.emplace_back(Copy{whole, rows, whole.index_select(0, rows)}).values;

@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "gannet/task.h"
+#include "ops/transfer.h"
 #include "training/metrics/link_metrics.h"
 #include "training/tasks/builtin_tasks.h"
 
@@ -27,8 +28,9 @@ class LinkTask : public Task {
   // The softmax orders one source's targets. The two logistic terms make a score the log odds
   // against a random target, so that the scores of different sources can be compared.
   Loss LossOf(const at::Tensor& outputs, const at::Tensor& targets) const override {
-    const at::Tensor own = at::zeros_like(targets);
-    const at::Tensor pair = outputs.gather(1, at::stack({own, targets}, 1));
+    const at::Tensor negative = SentTo(outputs.device(), targets);
+    const at::Tensor own = at::zeros_like(negative);
+    const at::Tensor pair = outputs.gather(1, at::stack({own, negative}, 1));
     const at::Tensor order = at::cross_entropy_loss(outputs, own, {}, at::Reduction::None);
     const at::Tensor odds = at::softplus(-pair.select(1, 0)) + at::softplus(pair.select(1, 1));
     return {(order + odds).sum(), outputs.size(0), outputs, targets};

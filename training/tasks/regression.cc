@@ -6,6 +6,7 @@
 #include "base/quoted.h"
 #include "gannet/task.h"
 #include "gannet/tensor_batch.h"
+#include "ops/transfer.h"
 #include "training/tasks/target_column.h"
 
 namespace gannet {
@@ -61,8 +62,10 @@ class RegressionTask : public Task {
   Loss LossOf(const at::Tensor& outputs, const at::Tensor& targets) const override {
     const at::Tensor places = Labelled(targets).nonzero().flatten();
     const at::Tensor truths = targets.index_select(0, places);
-    const at::Tensor guesses = outputs.select(1, 0).index_select(0, places);
-    const at::Tensor errors = guesses - ((truths - offset_) * factor_).to(at::kFloat);
+    const at::Device device = outputs.device();
+    const at::Tensor guesses = outputs.select(1, 0).index_select(0, SentTo(device, places));
+    const at::Tensor errors =
+        guesses - SentTo(device, ((truths - offset_) * factor_).to(at::kFloat));
     return {.sum = errors.square().sum(),
             .count = places.numel(),
             .logits = guesses.detach().to(at::kDouble) / factor_ + offset_,

@@ -22,21 +22,6 @@ Examples<TensorBatch> FetchedOnce(const Examples<TensorBatch>& examples) {
           examples.graph};
 }
 
-using NodeQuery = std::function<Batch(std::span<const NodeId>, const RandomKey&)>;
-
-NodeQuery QueryFor(const Graph& graph, const TrainConfig& config) {
-  if (!config.inputs) return GATQuery(graph, QueryOptions(config));
-  return [inputs = *config.inputs, fanouts = config.fanouts](std::span<const NodeId> seeds,
-                                                             const RandomKey& key) {
-    return inputs.Sample(seeds, fanouts, key);
-  };
-}
-
-// From pinned memory, so that the loader does not wait for the step before.
-at::Tensor SentTo(at::Device device, const at::Tensor& tensor) {
-  return device.is_cpu() ? tensor : tensor.pin_memory().to(device, /*non_blocking=*/true);
-}
-
 }  // namespace
 
 bool IsOneWholeBatch(const TrainConfig& config, int64_t nodes) {
@@ -44,15 +29,15 @@ bool IsOneWholeBatch(const TrainConfig& config, int64_t nodes) {
 }
 
 Examples<TensorBatch> NodeBatches(const Graph& graph, const TrainConfig& config,
-                                  const std::string& split, at::Device device,
+                                  const std::string& split, const NodeQuery& query,
                                   Array<NodeId> left_out) {
-  const auto make_batch = [query = QueryFor(graph, config), targets = config.task->Targets(graph),
-                           device, left_out = std::move(left_out)](std::span<const NodeId> nodes,
-                                                                   const RandomKey& key) {
+  const auto make_batch = [query, targets = config.task->Targets(graph),
+                           left_out = std::move(left_out)](std::span<const NodeId> nodes,
+                                                           const RandomKey& key) {
     Array<NodeId> seeds(nodes.begin(), nodes.end());
     std::erase_if(seeds, [&](NodeId node) { return std::ranges::binary_search(left_out, node); });
-    TensorBatch batch = ToTensors(query(seeds, key), device);
-    batch.labels = SentTo(device, targets(seeds));
+    TensorBatch batch = query(seeds, key);
+    batch.labels = targets(seeds);
     return batch;
   };
   const Examples<TensorBatch> examples = NodeExamples(graph, split, make_batch);

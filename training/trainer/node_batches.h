@@ -4,6 +4,7 @@
 #include "gannet/loader.h"
 #include "gannet/task.h"
 #include "training/settings/config.h"
+#include "training/trainer/node_query.h"
 
 // The batches that `gannet train` learns from, and their loss.
 namespace gannet::internal {
@@ -12,10 +13,10 @@ namespace gannet::internal {
 // step.
 bool IsOneWholeBatch(const TrainConfig& config, int64_t nodes);
 
-// A split's nodes, with the task's targets as the labels. The nodes of `left_out`, which ascend,
-// are in no batch.
+// A split's nodes, with the task's targets as the labels, on the CPU. The nodes of `left_out`,
+// which ascend, are in no batch.
 Examples<TensorBatch> NodeBatches(const Graph& graph, const TrainConfig& config,
-                                  const std::string& split, at::Device device,
+                                  const std::string& split, const NodeQuery& query,
                                   Array<NodeId> left_out = {});
 
 inline auto TaskLoss(GraphModel& model, const Task& task) {

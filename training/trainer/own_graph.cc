@@ -32,9 +32,10 @@ bool RepeatsItsValidation(const SavedRun& run, const Graph& graph, const Workers
   const std::optional<Score>& recorded = run.progress.epochs[kept - 1].validation;
   if (!recorded || !HasLabels(graph, *config.task, "val")) return false;
   const auto model = LoadModel(run, workers.device()).network;
+  const NodeQuery query = PlainQuery(graph, config, workers.device());
   const Score score = Evaluate(
-      *model, NodeBatches(graph, config, "val", workers.device()), TaskLoss(*model, *config.task),
-      workers, {config.batch_size, static_cast<uint64_t>(config.seed)}, config.task->metrics());
+      *model, NodeBatches(graph, config, "val", query), TaskLoss(*model, *config.task), workers,
+      {config.batch_size, static_cast<uint64_t>(config.seed)}, config.task->metrics());
   return std::abs(score.loss - recorded->loss) <= 1e-6 + 1e-4 * recorded->loss;
 }
 

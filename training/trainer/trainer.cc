@@ -135,15 +135,17 @@ FitResult FitOnNodes(const Graph& graph, const TrainConfig& config, const BuiltI
           "on a directed graph, the subgraph of the recipe ", config.recipe,
           " depends on the rest of its batch; use one worker and one batch, or import the graph "
           "with --undirected");
-  const at::Device device = workers.device();
   const Log log = workers.rank() == 0 ? options.run.log : Log();
   const std::map<std::string, Array<NodeId>> held_out = HeldOutSplits(graph, config, log);
-  Splits splits{NodeBatches(graph, config, config.train_split, device)};
+  const bool one_batch = IsOneWholeBatch(config, TrainingExamples(graph, config));
+  const NodeQuery query = one_batch ? PlainQuery(graph, config, workers.device())
+                                    : QueryWithKeptFeatures(graph, config, workers);
+  Splits splits{NodeBatches(graph, config, config.train_split, query)};
   if (held_out.contains("val")) {
-    splits.validation = NodeBatches(graph, config, "val", device, held_out.at("val"));
+    splits.validation = NodeBatches(graph, config, "val", query, held_out.at("val"));
   }
 
-  if (IsOneWholeBatch(config, splits.train.count)) options.loader.threads = 0;
+  if (one_batch) options.loader.threads = 0;
   options.run.before_first_save = [&] {
     WriteTrainingData(DescribeTrainingData(graph, config), options.run.folder);
   };

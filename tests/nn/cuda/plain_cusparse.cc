@@ -5,6 +5,8 @@
 #include <gtest/gtest.h>
 
 #include <cstring>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "ops/cuda/sparse.h"
@@ -60,6 +62,9 @@ struct Sparse {
     EXPECT_TRUE(index == CUSPARSE_INDEX_32I && type == CUDA_R_32F && Aligned(data));
     EXPECT_TRUE(entries > 0 && entries <= rows * columns);
     column_of = static_cast<const int*>(second);
+    std::set<std::pair<int, int>> cells;
+    for (int64_t at = 0; at < entries; ++at) cells.emplace(row_of[at], column_of[at]);
+    EXPECT_EQ(std::ssize(cells), entries) << "a row names a column twice";
     values = static_cast<float*>(const_cast<void*>(data));
   }
 

@@ -1,6 +1,8 @@
 #include "training/distributed/cuda/plugin.h"
 
 #include <ATen/cuda/CUDAContext.h>
+#include <c10/cuda/CUDACachingAllocator.h>
+#include <c10/cuda/CUDAGuard.h>
 #include <cuda_runtime_api.h>
 #include <nccl.h>
 
@@ -28,6 +30,15 @@ const char* gannet_gpu_name(int device) {
   thread_local std::string name;
   name = text.str();
   return name.c_str();
+}
+
+int64_t gannet_free_bytes(int device) {
+  const c10::cuda::CUDAGuard guard(static_cast<c10::DeviceIndex>(device));
+  c10::cuda::CUDACachingAllocator::emptyCache();
+  size_t free = 0;
+  size_t total = 0;
+  C10_CUDA_CHECK(cudaMemGetInfo(&free, &total));
+  return static_cast<int64_t>(free);
 }
 
 GannetCudaVersions gannet_cuda_versions() {
