@@ -13,8 +13,9 @@ arrow_version=27.0.0
 arrow=${GANNET_ARROW:-$cache/arrow-$arrow_version/pyarrow}
 # For the Python package, its tests and the linters. With Flask, moto is an S3 server.
 python_tools=(
-  flask==3.1.3 flask-cors==6.0.5 'moto[s3]==5.2.7' mypy==1.18.2 numpy==2.3.5 pandas==2.3.3
-  "pyarrow==$arrow_version" pybind11==3.0.1 pytest==8.4.2 ruff==0.14.0 scipy==1.16.3
+  flask==3.1.3 flask-cors==6.0.5 kubernetes-validate==1.33.1 'moto[s3]==5.2.7' mypy==1.18.2
+  numpy==2.3.5 pandas==2.3.3 "pyarrow==$arrow_version" pybind11==3.0.1 pytest==8.4.2 ruff==0.14.0
+  scipy==1.16.3
 )
 
 torch_version=2.11.0

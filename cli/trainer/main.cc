@@ -77,7 +77,7 @@ void AddProcesses(CLI::App& train, TrainFlags& flags) {
       ->check(CLI::IsMember({"gloo", "nccl"}));
   train
       .add_option("--loader-threads", flags.loader_threads,
-                  "How many threads fetch batches ahead (default: 1)")
+                  "How many threads fetch batches ahead (default: as many as are needed)")
       ->transform(Integer(0, 256));
   train.add_flag("--timings", flags.timings, "Log how long each worker took to start");
   train.add_option("--shards", flags.shards, "Train through this many local server processes")

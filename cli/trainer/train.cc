@@ -22,7 +22,7 @@ class Training {
  public:
   explicit Training(const TrainFlags& flags) : flags_(flags), workers_(JoinWorkers(flags)) {
     start_up_.EndStage("meeting");
-    if (flags.threads == 0 && internal::Variable("OMP_NUM_THREADS").empty()) governor_.emplace();
+    if (flags.threads == 0 && !internal::UserChoseThreads()) governor_.emplace();
   }
 
   void Run(const GraphArgument& argument) {
@@ -67,6 +67,7 @@ class Training {
     if (flags_.checkpoint_seconds)
       options.checkpoint_interval = std::chrono::seconds(*flags_.checkpoint_seconds);
     options.loader.threads = flags_.loader_threads.value_or(options.loader.threads);
+    options.loader.most_threads = flags_.loader_threads.value_or(0);
     options.on_step = [this](const Steps& step, const Progress&) {
       if (governor_) governor_->Update();
       if (std::exchange(first_step_, false))

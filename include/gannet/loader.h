@@ -79,6 +79,8 @@ struct LoaderOptions {
   bool shuffle = true;
   int threads = 1;   // That call the query. 0: Get calls it.
   int prefetch = 1;  // Batches made ahead by each thread, which bounds the memory.
+  // While the caller waits for batches, as with distant servers, threads are added up to this many.
+  int most_threads = 0;
 };
 
 namespace internal {

@@ -19,6 +19,12 @@ struct Device;
 
 namespace gannet {
 
+class Workers;
+namespace internal {
+struct Attempt;
+const Attempt& AttemptOf(const Workers& workers);
+}  // namespace internal
+
 enum class DeviceKind : uint8_t { kCpu, kCuda };
 
 // What carries gradients. kAuto is NCCL if every worker has a GPU of its own, Gloo for other
@@ -29,7 +35,8 @@ struct WorkerOptions {
   // With kCuda, the workers on a machine take its GPUs in turn. No GPU is an error.
   DeviceKind device = DeviceKind::kCpu;
   Backend backend = Backend::kAuto;
-  // For LibTorch. 0: OMP_NUM_THREADS, or else this worker's share of the cores.
+  // For LibTorch. 0: OMP_NUM_THREADS unless torchrun set it, or else this worker's share of the
+  // cores.
   int threads = 0;
   // How long to wait for the other workers, at the start and in each exchange.
   std::chrono::milliseconds timeout{300'000};
@@ -72,12 +79,8 @@ class Workers {
   std::vector<std::string> Gather(const std::string& bytes) const;
 
  private:
-  friend class Run;
+  friend const internal::Attempt& internal::AttemptOf(const Workers& workers);
   class State;
-
-  // Names this start of the launcher. It stays when torchrun restarts the workers after a failure.
-  const std::string& launch() const;
-  bool restarted() const;
 
   std::shared_ptr<State> state_;
 };

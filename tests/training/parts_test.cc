@@ -116,6 +116,35 @@ TEST(Loader, RunsAheadOnlySoFarAndThrowsAtTheRightStep) {
                     [&] { Loader<uint64_t>({0, query}, {}).Get(0); }));
 }
 
+TEST(Loader, AddsThreadsWhileTheCallerWaitsUpToItsLimit) {
+  constexpr int kMost = 6;
+  std::atomic<int> in_flight = 0;
+  std::atomic<bool> reached = false;
+  const auto query = [&](Positions, const RandomKey& key) {
+    const int now = ++in_flight;
+    EXPECT_LE(now, kMost);
+    if (now == kMost) reached = true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(3));
+    --in_flight;
+    return key.step - 1;
+  };
+  Loader<uint64_t> loader({10, query}, {}, {.batch_size = 3, .most_threads = kMost});
+  for (int64_t step = 0; step < 100 || (!reached && step < 5000); ++step) {
+    ASSERT_EQ(loader.Get(step), static_cast<uint64_t>(step));
+  }
+  EXPECT_TRUE(reached);
+}
+
+TEST(Launch, TakesTorchrunsOneThreadForNoChoice) {
+  const ScopedVariable threads("OMP_NUM_THREADS", "1");
+  EXPECT_TRUE(internal::UserChoseThreads());
+  const ScopedVariable torchrun("TORCHELASTIC_RUN_ID", "none");
+  const ScopedVariable workers("LOCAL_WORLD_SIZE", "2");
+  EXPECT_FALSE(internal::UserChoseThreads());
+  const ScopedVariable more("OMP_NUM_THREADS", "3");
+  EXPECT_TRUE(internal::UserChoseThreads());
+}
+
 TEST(Launch, ReadsSlurmsVariablesOnlyUnderSrun) {
   EXPECT_EQ(internal::FirstHost("gpu[07-09,12],login"), "gpu07");
   EXPECT_EQ(internal::FirstHost("rack[2,4]-n[1-8]"), "rack2-n1");
@@ -125,6 +154,10 @@ TEST(Launch, ReadsSlurmsVariablesOnlyUnderSrun) {
   const ScopedVariable rank("SLURM_PROCID", "5");
   const ScopedVariable tasks("SLURM_NTASKS", "16");
   EXPECT_FALSE(internal::ReadLaunch().has_value());  // A batch script.
+  {
+    const ScopedVariable exported("MASTER_ADDR", "n3");
+    EXPECT_FALSE(internal::ReadLaunch().has_value());
+  }
 
   const ScopedVariable step_tasks("SLURM_STEP_NUM_TASKS", "8");
   const ScopedVariable local("SLURM_LOCALID", "1");

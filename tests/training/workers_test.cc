@@ -5,8 +5,8 @@
 #include <csignal>
 #include <deque>
 
+#include "base/listening_socket.h"
 #include "tests/training/support.h"
-#include "training/distributed/launch_variables.h"
 
 namespace gannet::test {
 namespace {
@@ -35,7 +35,7 @@ std::vector<pid_t> AwaitWorkers(Process& launcher, int count) {
 }
 
 std::string FreePort() {
-  const internal::ListeningSocket listener = internal::ListenOnLoopback("127.0.0.1", 0);
+  const auto listener = internal::Listen("127.0.0.1", 0).value_or(internal::ListeningSocket{});
   close(listener.descriptor);
   return Text(listener.port);
 }
@@ -203,6 +203,51 @@ TEST(Workers, AMissingOneIsNamed) {
   const auto [status, output] = first.Finish(kPatience);
   EXPECT_EQ(status, 1);
   EXPECT_THAT(output, HasSubstr("workers 1, 2 did not join within 1 s"));
+}
+
+TEST(Workers, OneOfAnotherJobIsTurnedAwayAndDisturbsNothing) {
+  const Arguments command = Arguments{GANNET_PROGRAM} + Sampled(Generated(), NewPath(), 2);
+  const std::string port = FreePort();
+  Process first(command, Srun(0, 2, port));
+  for (const auto& [name, value] :
+       {std::pair("SLURM_JOB_ID", "8"), {"SLURM_STEP_NUM_TASKS", "3"}, {"GANNET_JOB", "other"}}) {
+    Process::Options stray = Srun(1, 2, port);
+    stray.variables[name] = value;
+    const auto [status, output] = Process(command, stray).Finish(kPatience);
+    EXPECT_EQ(status, 1);
+    EXPECT_THAT(output, HasSubstr("are of another job")) << name;
+  }
+  Process second(command, Srun(1, 2, port));
+  ExpectSuccess(first);
+  ExpectSuccess(second);
+}
+
+// What a launcher without a store tells its only worker.
+Process::Options Restart(const std::string& launcher, int count) {
+  return {.merge_errors = true,
+          .variables = {
+              {"TORCHELASTIC_RUN_ID", "none"},
+              {"TORCHELASTIC_RESTART_COUNT", Text(count)},
+              {"TORCHELASTIC_ERROR_FILE", Text(launcher, "/attempt_", count, "/0/error.json")}}};
+}
+
+TEST(Torchrun, ARestartContinuesItsOwnRunOrTuningDespiteForceAndNoOther) {
+  const fs::path graph = Generated();
+  const Arguments tune{"tune", graph, "--trials", "1", "--epochs", "2", "-o", NewPath()};
+  for (const auto& [arguments, work] :
+       {std::pair(Sampled(graph, NewPath(), 2), "came up in"), {tune, "trial 1: "}}) {
+    const auto starts_over = [&](const Process::Options& options) {
+      const auto [status, output] =
+          Process(Arguments{GANNET_PROGRAM} + arguments + Arguments{"--force"}, options)
+              .Finish(kPatience);
+      EXPECT_EQ(status, 0) << output;
+      return output.find(work) != std::string::npos;
+    };
+    EXPECT_TRUE(starts_over(Restart("/logs/a", 0)));
+    EXPECT_FALSE(starts_over(Restart("/logs/a", 1)));
+    EXPECT_FALSE(starts_over(Restart("/logs/a", 2)));
+    EXPECT_TRUE(starts_over(Restart("/logs/b", 1)));
+  }
 }
 
 TEST(Torchrun, RestartsAKilledWorkerAndEndsWithTheSameWeights) {

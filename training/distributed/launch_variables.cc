@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <charconv>
 #include <cstdlib>
+#include <fstream>
 #include <system_error>
 
 #include "base/fail.h"
@@ -36,12 +36,25 @@ Launch Place(const char* size, const char* rank, const char* local_rank) {
   return launch;
 }
 
+std::string JobName(const std::string& by_launcher, int size) {
+  return Text(Variable("GANNET_JOB"), "/", by_launcher, "/", size);
+}
+
+// `srun --pty bash` gives its variables to every command that is typed into that shell.
+bool TypedIntoSrunsShell() {
+  if (!IsSet("SLURM_PTY_PORT") || Variable("SLURM_TASK_PID") == Text(getpid())) return false;
+  // An srun that is typed there hands the variable on, but its tasks have no terminal.
+  return std::ifstream("/dev/tty").is_open();
+}
+
 uint16_t MasterPort() { return static_cast<uint16_t>(Number("MASTER_PORT", 1, UINT16_MAX)); }
 
 Launch FromTorchrun() {
   Launch launch = Place("WORLD_SIZE", "RANK", "LOCAL_RANK");
   launch.launcher_has_store = Variable("TORCHELASTIC_USE_AGENT_STORE") == "True";
   if (launch.size == 1 && !launch.launcher_has_store) return launch;
+  launch.one_machine = Variable("LOCAL_WORLD_SIZE") == Text(launch.size);
+  launch.job = JobName(Variable("TORCHELASTIC_RUN_ID"), launch.size);
   launch.host = Variable("MASTER_ADDR");
   Require(!launch.host.empty(), "WORLD_SIZE is set, so MASTER_ADDR must name worker 0's machine");
   launch.port = MasterPort();
@@ -55,9 +68,11 @@ uint16_t PortOfStep() {
   return static_cast<uint16_t>(20000 + (job * 101 + step) % 10000);
 }
 
-Launch FromSrun(const char* tasks) {
-  Launch launch = Place(tasks, "SLURM_PROCID", "SLURM_LOCALID");
+Launch FromSrun() {
+  Launch launch = Place("SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_LOCALID");
   if (launch.size == 1) return launch;
+  launch.one_machine = Variable("SLURM_STEP_NUM_NODES") == "1";
+  launch.job = JobName(Variable("SLURM_JOB_ID") + "." + Variable("SLURM_STEP_ID"), launch.size);
   launch.host = Variable("MASTER_ADDR");
   for (const char* hosts : {"SLURM_STEP_NODELIST", "SLURM_JOB_NODELIST"}) {
     if (launch.host.empty()) launch.host = FirstHost(Variable(hosts));
@@ -70,7 +85,7 @@ Launch FromSrun(const char* tasks) {
 }  // namespace
 
 std::string Variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing here sets any.
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): set only at the start.
   return value != nullptr ? value : "";
 }
 
@@ -87,10 +102,9 @@ std::map<std::string, std::string> Launch::Variables() const {
 
 std::optional<Launch> ReadLaunch() {
   if (IsSet("WORLD_SIZE") && IsSet("RANK")) return FromTorchrun();
-  if (!IsSet("SLURM_PROCID")) return std::nullopt;
-  if (IsSet("SLURM_STEP_NUM_TASKS")) return FromSrun("SLURM_STEP_NUM_TASKS");
-  // A batch script has SLURM_NTASKS too, although it runs only once.
-  if (IsSet("SLURM_NTASKS") && IsSet("MASTER_ADDR")) return FromSrun("SLURM_NTASKS");
+  // A batch script has SLURM_PROCID and SLURM_NTASKS too, although it runs only once.
+  const bool in_step = IsSet("SLURM_PROCID") && IsSet("SLURM_STEP_NUM_TASKS");
+  if (in_step && !TypedIntoSrunsShell()) return FromSrun();
   return std::nullopt;
 }
 
@@ -110,12 +124,10 @@ std::string FirstHost(const std::string& hosts) {
   return host;
 }
 
-ListeningSocket ListenOnLoopback(const std::string& host, uint16_t port) {
-  const std::optional<ListeningSocket> socket =
-      Listen(host == "localhost" ? "127.0.0.1" : host, port);
-  if (socket) return *socket;
-  Fail(ErrorCode::kUnavailable, "cannot listen for workers on ", host, ":", port, ": ",
-       std::generic_category().message(errno));
+bool UserChoseThreads() {
+  const bool by_torchrun = IsSet("TORCHELASTIC_RUN_ID") && Variable("LOCAL_WORLD_SIZE") != "1" &&
+                           Variable("OMP_NUM_THREADS") == "1";
+  return IsSet("OMP_NUM_THREADS") && !by_torchrun;
 }
 
 std::string CoreSetName() {

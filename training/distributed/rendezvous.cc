@@ -2,15 +2,20 @@
 
 #include <c10/util/Logging.h>
 
+#include <cerrno>
 #include <future>
 #include <random>
 #include <set>
+#include <system_error>
 #include <thread>
 #include <torch/csrc/distributed/c10d/PrefixStore.hpp>
 #include <torch/csrc/distributed/c10d/TCPStore.hpp>
 
 #include "base/clock.h"
 #include "base/fail.h"
+#include "base/listening_socket.h"
+#include "base/loopback.h"
+#include "training/distributed/addresses.h"
 
 namespace gannet::internal {
 namespace {
@@ -74,16 +79,43 @@ std::string Attend(c10d::Store& store, int rank, Patience patience) {
   return meeting;
 }
 
-c10::intrusive_ptr<c10d::TCPStore> OpenStore(const Launch& launch, bool serve,
-                                             milliseconds timeout) {
+// A cluster's name server may learn of a machine only after it has started.
+std::string AwaitAddress(const std::string& host, Patience patience) {
+  while (true) {
+    if (const std::optional<std::string> address = AddressOf(host)) return *address;
+    patience.WaitFor(Text("a machine named ", host));
+  }
+}
+
+// By itself the store listens on every interface. That is left to it where the others' way in is
+// unknown here: the name means loopback on this machine alone, as on Debian, or it is translated.
+std::optional<ListeningSocket> SocketForStore(const Launch& launch, const std::string& address) {
+  if (IsLoopback(address) && !launch.OnLoopback() && !launch.one_machine) return std::nullopt;
+  const std::optional<ListeningSocket> socket = Listen(address, launch.port);
+  if (socket || errno == EADDRNOTAVAIL) return socket;
+  Fail(ErrorCode::kUnavailable, "cannot listen for workers on ", launch.host, ":", launch.port,
+       ": ", std::generic_category().message(errno));
+}
+
+c10::intrusive_ptr<c10d::TCPStore> OpenStore(const Launch& launch, const std::string& address,
+                                             bool serve, milliseconds timeout) {
   c10d::TCPStoreOptions options{
       .port = launch.port, .isServer = serve, .waitWorkers = false, .timeout = timeout};
-  if (serve && launch.OnLoopback()) {  // By itself, it would listen on every interface.
-    const ListeningSocket listener = ListenOnLoopback(launch.host, launch.port);
-    options.masterListenFd = listener.descriptor;
-    options.port = static_cast<uint16_t>(listener.port);
+  if (const auto listener = serve ? SocketForStore(launch, address) : std::nullopt) {
+    options.masterListenFd = listener->descriptor;
+    options.port = static_cast<uint16_t>(listener->port);
   }
-  return c10::make_intrusive<c10d::TCPStore>(launch.host, options);
+  return c10::make_intrusive<c10d::TCPStore>(address, options);
+}
+
+// Spares a worker that has come to the wrong place the wait for its timeout.
+void RequireOwnJob(c10d::Store& store, const Launch& launch) {
+  constexpr const char* kKey = "gannet-job";
+  if (launch.rank == 0) store.set(kKey, launch.job);
+  if (store.get_to_str(kKey) == launch.job) return;
+  Fail(ErrorCode::kFailedPrecondition,
+       "the workers there are of another job, or another number of ",
+       "workers; give each job its own MASTER_PORT");
 }
 
 std::shared_ptr<c10d::Store> Shared(const StorePointer& store) {
@@ -108,27 +140,39 @@ void QuietLibTorch() {
 
 LocalStore ServeStore() {
   Launch launch{.host = "127.0.0.1", .launcher_has_store = true};
-  const auto store = OpenStore(launch, /*serve=*/true, c10d::Store::kDefaultTimeout);
+  const auto store = OpenStore(launch, launch.host, /*serve=*/true, c10d::Store::kDefaultTimeout);
   launch.port = store->getPort();
   return {Shared(store), launch};
 }
 
 Rendezvous::Rendezvous(const Launch& launch, milliseconds timeout, const Log& log)
-    : launch_(launch) {
+    : launch_(launch), store_address_(AwaitAddress(launch.host, {timeout, log})) {
   const bool serve = launch.rank == 0 && !launch.launcher_has_store;
-  auto opened = std::async(std::launch::async, OpenStore, launch, serve, timeout);
+  auto opened = std::async(std::launch::async, OpenStore, launch, store_address_, serve, timeout);
   if (opened.wait_for(kNoticeAfter) != std::future_status::ready && log) {
     log(Text("waiting for worker 0 at ", launch.host, ":", launch.port));
   }
   const StorePointer whole = opened.get();
+  if (!launch.launcher_has_store) RequireOwnJob(*whole, launch);
   // LibTorch leaves this key after an NCCL timeout, and ends any later process that finds it.
   if (launch.rank == 0) whole->deleteKey("exception_dump");
-  const StorePointer store = c10::make_intrusive<c10d::PrefixStore>("gannet", whole);
+  const StorePointer store = c10::make_intrusive<c10d::PrefixStore>("gannet/" + launch.job, whole);
   const std::string meeting = launch.rank == 0 ? Host(*store, launch.size, {timeout, log})
                                                : Attend(*store, launch.rank, {timeout, log});
   first_meeting_ = store->compareSet("first", std::string(), meeting);
   restarted_ = first_meeting_ != meeting;
   store_ = Shared(c10::make_intrusive<c10d::PrefixStore>(meeting, store));
+}
+
+std::string Rendezvous::OwnAddress() const {
+  std::string own = AddressTowards(store_address_);
+  if (launch_.OnLoopback() || launch_.one_machine) return own;
+  store_->set(Text("address/", launch_.rank), own);
+  // Where the store's name means loopback, only the workers of other machines show the way out.
+  for (int rank = launch_.size - 1; rank >= 0 && IsLoopback(own); --rank) {
+    own = AddressTowards(store_->get_to_str(Text("address/", rank)));
+  }
+  return own;
 }
 
 void Rendezvous::Leave() const noexcept {

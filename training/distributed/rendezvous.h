@@ -36,12 +36,16 @@ class Rendezvous {
   const std::string& first_meeting() const { return first_meeting_; }
   bool restarted() const { return restarted_; }
 
+  // This worker's address on the interface that leads to the others. Every worker must call it.
+  std::string OwnAddress() const;
+
   // Waits briefly for the others to leave too. Closing the connections any sooner could break an
   // exchange that is over here but not yet there.
   void Leave() const noexcept;
 
  private:
   Launch launch_;
+  std::string store_address_;
   std::shared_ptr<c10d::Store> store_;
   std::string first_meeting_;
   bool restarted_ = false;

@@ -16,6 +16,7 @@
 #include "base/parallel.h"
 #include "gannet/cuda.h"
 #include "ops/cuda_library.h"
+#include "training/distributed/attempt.h"
 #include "training/distributed/cuda/plugin.h"
 #include "training/distributed/nccl_group.h"
 #include "training/distributed/rendezvous.h"
@@ -41,13 +42,13 @@ at::Device TakeGpu(int local_rank) {
   return device;
 }
 
-Group NewGloo(const StorePointer& store, const Launch& launch, std::chrono::milliseconds timeout) {
-  // LibTorch's default follows GLOO_SOCKET_IFNAME, or else the machine's name.
-  const bool loopback =
-      (launch.size == 1 || launch.OnLoopback()) && internal::Variable("GLOO_SOCKET_IFNAME").empty();
+Group NewGloo(const StorePointer& store, const Launch& launch, const std::string& address,
+              std::chrono::milliseconds timeout) {
+  // LibTorch's default follows GLOO_SOCKET_IFNAME, and otherwise whatever the machine's name means.
+  const bool chosen = !internal::Variable("GLOO_SOCKET_IFNAME").empty();
   const auto options =
-      loopback ? Gloo::Options::create(timeout) : Gloo::Options::create_default(timeout);
-  if (loopback) options->devices = {Gloo::createDeviceForHostname("127.0.0.1")};
+      chosen ? Gloo::Options::create_default(timeout) : Gloo::Options::create(timeout);
+  if (!chosen) options->devices = {Gloo::createDeviceForHostname(address)};
   return c10::make_intrusive<Gloo>(store, launch.rank, launch.size, options);
 }
 
@@ -97,11 +98,13 @@ class Workers::State {
     try {
       if (!launch.host.empty()) {
         rendezvous = std::make_unique<internal::Rendezvous>(launch, options.timeout, options.log);
-        name = rendezvous->first_meeting();
+        attempt.starters.insert(rendezvous->first_meeting());
+        attempt.repeated |= rendezvous->restarted();
         store_ = StorePointer::reclaim_copy(&rendezvous->store());
       }
       if (launch.size == 1 && options.backend == Backend::kAuto) return;
-      gloo = NewGloo(Section("gloo"), launch, options.timeout);
+      gloo = NewGloo(Section("gloo"), launch, rendezvous ? rendezvous->OwnAddress() : "127.0.0.1",
+                     options.timeout);
     } catch (const std::exception& error) {
       Fail(ErrorCode::kUnavailable, "worker ", launch.rank, internal::kNoContact, " at ",
            launch.host, ":", launch.port, ": ", internal::Cause(error));
@@ -120,7 +123,7 @@ class Workers::State {
   }
 
   Launch launch;
-  std::string name;
+  internal::Attempt attempt;
   c10::Device device = c10::kCPU;
   std::unique_ptr<internal::Rendezvous> rendezvous;
   Group gloo;  // Whenever anything is exchanged. It carries all that NCCL does not.
@@ -153,13 +156,15 @@ Workers Workers::Join(const WorkerOptions& options) {
     internal::PrepareForNccl();
     state.device = TakeGpu(state.launch.local_rank);
   }
+  state.attempt = internal::ReadAttempt();
   state.Meet(options);
+  state.attempt = internal::MergedAttempts(state.attempt, workers);
 
   const std::string cores = internal::CoreSetName();
   const auto rivals = static_cast<int>(std::ranges::count(workers.Gather(cores), cores));
   if (options.threads > 0) {
     at::set_num_threads(options.threads);
-  } else if (internal::Variable("OMP_NUM_THREADS").empty()) {
+  } else if (!internal::UserChoseThreads()) {
     at::set_num_threads(std::max(1, internal::AvailableCores() / rivals));
   }
 
@@ -186,8 +191,10 @@ int Workers::rank() const { return state_->launch.rank; }
 int Workers::size() const { return state_->launch.size; }
 c10::Device Workers::device() const { return state_->device; }
 int Workers::threads() const { return at::get_num_threads(); }
-const std::string& Workers::launch() const { return state_->name; }
-bool Workers::restarted() const { return state_->rendezvous && state_->rendezvous->restarted(); }
+
+const internal::Attempt& internal::AttemptOf(const Workers& workers) {
+  return workers.state_->attempt;
+}
 
 std::optional<Backend> Workers::backend() const {
   if (!state_->gloo) return std::nullopt;

@@ -1,6 +1,7 @@
 #include "gannet/loader.h"
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <future>
@@ -9,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "base/random.h"
 #include "graph_engine/store/manifest.h"
@@ -28,11 +30,10 @@ class AnyLoader::State {
     RequireInRange("the number of examples", examples_.count, 0, int64_t{1} << 48);
     RequireInRange("the batch size", options_.batch_size, 0, int64_t{1} << 48);
     RequireInRange("the loader's threads", options_.threads, 0, 256);
+    RequireInRange("the loader's most threads", options_.most_threads, 0, 256);
     RequireInRange("the loader's prefetch", options_.prefetch, 1, 1024);
     if (options_.batch_size == 0) options_.batch_size = std::max<int64_t>(1, examples_.count);
-    for (int i = 0; i < options_.threads; ++i) {
-      threads_.emplace_back([this](const std::stop_token& stop) { Work(stop); });
-    }
+    for (int i = 0; i < options_.threads; ++i) AddThread();
   }
 
   int64_t steps_per_epoch() const {
@@ -48,18 +49,51 @@ class AnyLoader::State {
       const std::lock_guard lock(mutex_);
       waiting_.clear();
     }
-    if (ahead_.empty()) Order(step);
+    const bool foreseen = !ahead_.empty();
+    if (!foreseen) Order(step);
     std::future<Item> result = std::move(ahead_.front());
     ahead_.pop_front();
     next_ = step + 1;
     // A pass in order is not followed by another at once, so nothing is made beyond its end.
     const int64_t left = options_.shuffle ? INT64_MAX : steps_per_epoch() - 1 - Index(step);
-    const int64_t wanted = std::min(left, int64_t{options_.threads} * options_.prefetch);
+    const int64_t wanted = std::min(left, std::ssize(threads_) * options_.prefetch);
     while (std::ssize(ahead_) < wanted) Order(next_ + std::ssize(ahead_));
+    const Clock::time_point asked = Clock::now();
+    result.wait();
+    if (foreseen) {
+      Adapt(MillisecondsSince(asked));
+    } else {
+      window_ = {};
+    }
     return result.get();
   }
 
  private:
+  // Some steps in a row. It is longer than the batches in flight, which tend to arrive together.
+  struct Window {
+    Clock::time_point start = Clock::now();
+    int64_t steps = 0;
+    double waited_ms = 0;
+  };
+
+  void AddThread() {
+    threads_.emplace_back([this](const std::stop_token& stop) { Work(stop); });
+  }
+
+  void Adapt(double waited_ms) {
+    constexpr double kBearableWait = 0.05;
+    // Batches that are slow to make are large, so this bounds the memory of those in flight.
+    constexpr double kMostMsInFlight = 2000;
+    const int64_t threads = std::ssize(threads_);
+    window_.waited_ms += waited_ms;
+    if (++window_.steps <= threads) return;
+    const bool starved = window_.waited_ms > kBearableWait * MillisecondsSince(window_.start);
+    const bool room = threads < options_.most_threads &&
+                      static_cast<double>(threads + 1) * making_ms_ < kMostMsInFlight;
+    if (starved && room) AddThread();
+    window_ = {};
+  }
+
   int64_t Index(int64_t step) const { return step % steps_per_epoch(); }
 
   // The positions of worker `rank` of `workers`.
@@ -106,7 +140,9 @@ class AnyLoader::State {
       std::packaged_task<Item()> task = std::move(waiting_.front());
       waiting_.pop_front();
       lock.unlock();
+      const Clock::time_point start = Clock::now();
       task();
+      making_ms_ = MillisecondsSince(start);
     }
   }
 
@@ -118,7 +154,9 @@ class AnyLoader::State {
   // The caller's alone: the batches from step `next_` on.
   int64_t next_ = 0;
   std::deque<std::future<Item>> ahead_;
+  Window window_;
 
+  std::atomic<double> making_ms_ = 0;  // Of the last batch.
   std::mutex mutex_;
   std::condition_variable_any ordered_;
   std::deque<std::packaged_task<Item()>> waiting_;

@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/publish.h"
 #include "training/distributed/agreement.h"
+#include "training/distributed/attempt.h"
 #include "training/loop/overflow.h"
 #include "training/report/report.h"
 #include "training/run/module_state.h"
@@ -55,13 +56,13 @@ void RequireSameSettings(internal::Settings saved, const RunOptions& options) {
 
 // The bytes of the checkpoint to continue from, or none. Restarted workers continue what their own
 // launch saved.
-std::string FindCheckpoint(const RunOptions& options, const std::string& launch, bool restarted) {
+std::string FindCheckpoint(const RunOptions& options, const internal::Attempt& attempt) {
   const fs::path file = options.folder / internal::kCheckpointFile;
   const bool resume = options.existing == ExistingRun::kResume;
   const bool occupied = internal::HoldsRun(options.folder);
-  if (Exists(file) && (resume || restarted)) {
+  if (Exists(file) && (resume || attempt.repeated)) {
     std::string bytes(internal::MappedFile(file).text());
-    if (internal::ParseRunRecord(bytes, file).launch == launch || resume) return bytes;
+    if (attempt.Continues(internal::ParseRunRecord(bytes, file).launch) || resume) return bytes;
   }
   if (occupied && resume) {
     Fail(ErrorCode::kNotFound, "cannot resume ", options.folder, ": it has no ", file.filename());
@@ -134,14 +135,15 @@ Run::Run(torch::nn::Module& model, const NamedTensors& optimizer, const Workers&
   if (graph && !state.options.folder.empty()) {
     state.options.settings[kFingerprintSetting] = graph->Fingerprint();
   }
-  state.record = {state.options.settings, state.options.notes, workers.launch()};
+  const internal::Attempt& attempt = internal::AttemptOf(workers);
+  state.record = {state.options.settings, state.options.notes, attempt.Signature()};
   if (state.options.folder.empty()) {
     internal::Require(state.options.existing != ExistingRun::kResume, "resuming needs a folder");
     return;
   }
   const std::string checkpoint = workers.FromFirst([&] {
     state.lock = internal::TakeFolder(state.options.folder);
-    return FindCheckpoint(state.options, workers.launch(), workers.restarted());
+    return FindCheckpoint(state.options, attempt);
   });
   if (!checkpoint.empty()) state.Resume(checkpoint);
 }

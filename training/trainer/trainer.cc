@@ -24,6 +24,7 @@ namespace {
 
 // A model that is right on every validation node would otherwise gain a little for ever.
 constexpr double kLeastGain = 5e-4;
+constexpr int kMostLoaderThreads = 16;
 
 // Which of the two things that can make an untrained model overflow it was.
 std::string WhyUnstable(const Graph& graph, const TrainConfig& config) {
@@ -61,6 +62,7 @@ void DescribeRun(const Graph& graph, const TrainConfig& config, FitOptions& opti
   options.least_gain = config.IsAuto() ? kLeastGain : 0;
   options.loader.batch_size = config.batch_size;
   options.loader.seed = config.seed;
+  if (options.loader.most_threads == 0) options.loader.most_threads = kMostLoaderThreads;
   options.adam = {config.learning_rate, config.weight_decay};
   options.run.settings = EncodeConfig(config);
   options.run.settings["graph_size"] = SizeOf(graph);

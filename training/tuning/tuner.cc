@@ -2,6 +2,7 @@
 // trained again. What to try next is a function of the seed and of the trials so far.
 
 #include "training/tuning/tuner.h"
+#include "training/distributed/attempt.h"
 
 #include <algorithm>
 #include <bit>
@@ -23,13 +24,12 @@ constexpr const char* kTrialFolderStart = ".trial-";
 // Worker 0's part of a tuning.
 class TuningFolder {
  public:
-  explicit TuningFolder(const TuningOptions& options)
+  TuningFolder(const TuningOptions& options, const Attempt& attempt)
       : path_(options.folder), lock_(TakeFolder(path_)) {
     const bool occupied = HoldsRun(path_);
-    if (occupied && options.existing == ExistingRun::kRefuse) {
-      RefuseOccupiedFolder(path_);
-    }
-    if (!occupied || options.existing != ExistingRun::kResume) {
+    const ExistingRun existing = IsOf(attempt) ? ExistingRun::kResume : options.existing;
+    if (occupied && existing == ExistingRun::kRefuse) RefuseOccupiedFolder(path_);
+    if (!occupied || existing != ExistingRun::kResume) {
       RemoveTrialsBut(std::nullopt);
     } else if (Exists(path_ / kTuningFile)) {
       saved_ = MappedFile(path_ / kTuningFile).text();
@@ -67,6 +67,12 @@ class TuningFolder {
   }
 
  private:
+  bool IsOf(const Attempt& attempt) const {
+    const std::filesystem::path file = path_ / kTuningFile;
+    return attempt.repeated && Exists(file) &&
+           attempt.Continues(DecodeTuning(std::string(MappedFile(file).text()), file).launch);
+  }
+
   std::filesystem::path path_;
   std::unique_ptr<FolderLock> lock_;
   std::string saved_;
@@ -106,7 +112,9 @@ class Tuner {
 
  private:
   TuningRecord OpenRecord(const Json& chosen, const Graph& stored) {
-    const std::string saved = workers_.FromFirst([&] { return folder_.emplace(options_).saved(); });
+    const Attempt& attempt = AttemptOf(workers_);
+    const std::string saved =
+        workers_.FromFirst([&] { return folder_.emplace(options_, attempt).saved(); });
     TuningRecord record{
         .fingerprint = stored.Fingerprint(), .chosen = chosen, .budget = {kDefaultTrials}};
     if (!saved.empty()) record = DecodeTuning(saved, options_.folder / kTuningFile);
@@ -119,6 +127,7 @@ class Tuner {
            ": it was not tuned with that ", key);
     }
     if (options_.budget.trials > 0 || options_.budget.minutes > 0) record.budget = options_.budget;
+    record.launch = attempt.Signature();
     return record;
   }
 

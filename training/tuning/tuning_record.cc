@@ -54,6 +54,7 @@ std::string EncodeTuning(const TuningRecord& record) {
                      {"most_trials", record.budget.trials},
                      {"most_minutes", record.budget.minutes},
                      {"seconds", record.seconds},
+                     {"launch", record.launch},
                      {"trials", trials}};
   return JsonText(json, 1) + "\n";
 }
@@ -65,7 +66,8 @@ TuningRecord DecodeTuning(const std::string& text, const std::filesystem::path& 
     TuningRecord record{.fingerprint = json.at("graph_fingerprint"),
                         .chosen = json.at("given"),
                         .budget = {json.at("most_trials"), json.at("most_minutes")},
-                        .seconds = json.at("seconds")};
+                        .seconds = json.at("seconds"),
+                        .launch = json.at("launch")};
     for (const Json& trial : json.at("trials")) record.trials.push_back(DecodeTrial(trial));
     return record;
   } catch (const std::exception& error) {

@@ -35,6 +35,7 @@ struct TuningRecord {
   Json chosen;
   TuningBudget budget;
   double seconds = 0;
+  std::string launch;  // Attempt::Signature
   std::vector<TrialRecord> trials;
 };
 
