@@ -27,6 +27,7 @@ gannet_library(ops
     device_structure.cc
     dispatch.cc
     edge_operators.cc
+    gatv2.cc
     host_structure.cc
     linear.cc
     merged_matrix.cc

@@ -5,6 +5,7 @@
 
 #include "ops/adjacency_state.h"
 #include "ops/cpu/kernels.h"
+#include "ops/gatv2.h"
 #include "ops/input_attention.h"
 #include "ops/node_passes.h"
 #include "ops/operands.h"
@@ -52,14 +53,6 @@ struct GatFunction : torch::autograd::Function<GatFunction> {
     return grads;
   }
 };
-
-// The offsets of a graph whose rows are chunks of this one's.
-std::vector<int64_t> ChunkOffsets(const Csr& graph, int64_t rows, int64_t rows_in_a_chunk) {
-  std::vector<int64_t> offsets;
-  for (int64_t row = 0; row < rows; row += rows_in_a_chunk) offsets.push_back(graph.offsets[row]);
-  offsets.push_back(graph.offsets[rows]);
-  return offsets;
-}
 
 struct InputAttentionFunction : torch::autograd::Function<InputAttentionFunction> {
   enum Slot : uint8_t { kInput, kWeight, kProbes, kEdgeScores, kScores, kStatistics };
@@ -144,56 +137,24 @@ struct InputAttentionFunction : torch::autograd::Function<InputAttentionFunction
 };
 
 struct GatV2Function : torch::autograd::Function<GatV2Function> {
-  enum Slot : uint8_t { kRowValues, kColumnValues, kAttention, kOutput, kStatistics };
-
-  static GatV2Params ParamsFor(const Settings& settings, const variable_list& tensors) {
-    return {.common = {.graph = CsrOf(Rows(settings.adjacency)),
-                       .heads = tensors[kAttention].size(0),
-                       .width = tensors[kAttention].size(1),
-                       .negative_slope = static_cast<float>(settings.negative_slope),
-                       .mask = settings.mask.params(),
-                       .values = Data(tensors[kColumnValues]),
-                       .output = Data(tensors[kOutput]),
-                       .statistics = Data(tensors[kStatistics])},
-            .rows = settings.adjacency.num_rows(),
-            .row_values = Data(tensors[kRowValues]),
-            .attention = Data(tensors[kAttention])};
-  }
-
   static at::Tensor forward(AutogradContext* context, const at::Tensor& row_values,
                             const at::Tensor& column_values, const at::Tensor& attention,
                             const Settings& settings) {
-    const variable_list tensors{row_values, column_values, attention,
-                                NewHostTensor(row_values.sizes()),
-                                NewHostTensor({row_values.size(0), 2, attention.size(0)})};
-    const GatV2Params params = ParamsFor(settings, tensors);
-    ForRows(params.rows, params.common.graph.offsets, attention.numel(), GatV2Forward, params);
+    const auto& [adjacency, negative_slope, mask] = settings;
+    const auto [output, statistics] =
+        FusedGatV2{adjacency, negative_slope, mask, row_values, column_values, attention}.Forward();
     Save(context, settings);
-    context->save_for_backward(tensors);
-    return tensors[kOutput];
+    context->save_for_backward({row_values, column_values, attention, output, statistics});
+    return output;
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& output_grads) {
-    const auto& settings = Restore<Settings>(context);
-    const variable_list tensors = context->get_saved_variables();
-    GatV2Params params = ParamsFor(settings, tensors);
-    AttentionParams& common = params.common;
-    const at::Tensor grad = output_grads[0].contiguous();
-    const at::Tensor records = NewHostTensor({settings.adjacency.num_edges(), 2, common.heads});
-    const at::Tensor rows_grad = NewHostTensor(tensors[kRowValues].sizes());
-    const at::Tensor columns_grad = NewHostTensor(tensors[kColumnValues].sizes());
-    const at::Tensor partials = NewHostTensor({Chunks(params.rows), common.heads, common.width});
-    common.transpose = CsrOf(Transpose(settings.adjacency));
-    common.output_grad = Data(grad);
-    common.values_grad = Data(columns_grad);
-    params.edge_records = Data(records);
-    params.row_values_grad = Data(rows_grad);
-    params.attention_grads = Data(partials);
-    const int64_t flat = common.heads * common.width;
-    ForRows(partials.size(0), ChunkOffsets(common.graph, params.rows, kRowsInAChunk).data(), flat,
-            GatV2BackwardChunks, params);
-    ForRows(columns_grad.size(0), common.transpose.offsets, flat, GatV2BackwardColumns, params);
-    return {rows_grad, columns_grad, SumChunks(partials), {}};
+    const auto& [adjacency, negative_slope, mask] = Restore<Settings>(context);
+    const variable_list saved = context->get_saved_variables();
+    const auto [of_rows, of_columns, of_attention] =
+        FusedGatV2{adjacency, negative_slope, mask, saved[0], saved[1], saved[2]}.Backward(
+            saved[3], saved[4], output_grads[0].contiguous());
+    return {of_rows, of_columns, of_attention, {}};
   }
 };
 

@@ -140,6 +140,13 @@ void ForRows(int64_t rows, const int64_t* offsets, int64_t width,
 
 int64_t Chunks(int64_t rows) { return (rows + kRowsInAChunk - 1) / kRowsInAChunk; }
 
+std::vector<int64_t> ChunkOffsets(const Csr& graph, int64_t rows, int64_t rows_in_a_chunk) {
+  std::vector<int64_t> offsets;
+  for (int64_t row = 0; row < rows; row += rows_in_a_chunk) offsets.push_back(graph.offsets[row]);
+  offsets.push_back(graph.offsets[rows]);
+  return offsets;
+}
+
 at::Tensor SumChunks(const at::Tensor& partials) {
   at::Tensor total = NewHostTensor(partials.sizes().slice(1));
   const std::span sums(Data(total), total.numel());

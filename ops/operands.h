@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <vector>
 
 #include "base/random.h"
 #include "gannet/ops.h"
@@ -59,5 +60,8 @@ void ForRows(int64_t rows, const int64_t* offsets, int64_t width,
 int64_t Chunks(int64_t rows);
 // Adds up partial sums [chunks, ...] in order.
 at::Tensor SumChunks(const at::Tensor& partials);
+
+// The offsets of a graph whose rows are chunks of this one's.
+std::vector<int64_t> ChunkOffsets(const Csr& graph, int64_t rows, int64_t rows_in_a_chunk);
 
 }  // namespace gannet::internal

@@ -24,4 +24,4 @@ foreach(file IN LISTS files)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${CMAKE_CURRENT_BINARY_DIR}/${file} SYMBOLIC)
 endforeach()
 
-install(TARGETS gannet_python LIBRARY DESTINATION gannet COMPONENT python EXCLUDE_FROM_ALL)
+install(TARGETS gannet_python LIBRARY DESTINATION . COMPONENT wheel EXCLUDE_FROM_ALL)

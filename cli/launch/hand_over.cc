@@ -35,10 +35,10 @@ std::string FoundLibTorch(const fs::path& trainer) {
   return line.starts_with("not found") ? "" : line.substr(0, line.rfind(" ("));
 }
 
+// By its size, since pip may have put a copy anywhere.
 bool IsTheOneBuiltWith(const fs::path& found) {
   std::error_code error;
-  return equivalent(found, GANNET_LIBTORCH_FILE, error) &&
-         file_size(found, error) == GANNET_LIBTORCH_BYTES;
+  return file_size(found, error) == GANNET_LIBTORCH_BYTES;
 }
 
 // Empty if the trainer can start.

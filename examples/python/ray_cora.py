@@ -70,7 +70,8 @@ def train() -> None:
     for _ in range(EPOCHS):
         for batch in batches:
             adam.zero_grad()
-            cross_entropy(parallel(batch), batch["labels"]).backward()
+            # Gannet marks a missing label, and padding, with -1.
+            cross_entropy(parallel(batch), batch["labels"], ignore_index=-1).backward()
             adam.step()
     with tempfile.TemporaryDirectory() as folder:
         torch.save(model.state_dict(), Path(folder, "gat.pt"))
@@ -106,7 +107,7 @@ def main() -> None:
 
     with torch.no_grad():
         logits = model(everything)
-    print(f"train loss {cross_entropy(logits, everything['labels']):.4f}")
+    print(f"train loss {cross_entropy(logits, everything['labels'], ignore_index=-1):.4f}")
     print(f"train accuracy {(logits.argmax(1) == everything['labels']).float().mean():.4f}")
 
 

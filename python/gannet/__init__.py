@@ -1,7 +1,11 @@
-"""Gannet's graph engine for Python: stored graphs, servers, samples and batches as NumPy arrays."""
+"""Gannet for Python: its commands, stored graphs, servers, and batches as NumPy arrays.
+
+gannet.nn has layers for PyTorch, and gannet.loader a DataLoader.
+"""
 
 from gannet import _beside_ray, _core  # noqa: F401
 from gannet._batches import GATQuery, sample_blocks, sub_graph
+from gannet._commands import Run, import_tables, predict, train
 from gannet._errors import (
     AlreadyExistsError,
     DataLossError,
@@ -66,6 +70,7 @@ __all__ = [
     "PageRankOptions",
     "RandomKey",
     "ResourceExhaustedError",
+    "Run",
     "Server",
     "SparseRows",
     "SubGraphResult",
@@ -73,8 +78,11 @@ __all__ = [
     "UnavailableError",
     "Walks",
     "fetch_dataset",
+    "import_tables",
+    "predict",
     "sample_blocks",
     "sub_graph",
+    "train",
     "verify_graph",
     "write_graph",
 ]

@@ -89,6 +89,7 @@ class Graph:
         self._address = _address
         self._reach = _reach
         self._identity = _identity
+        self._flags: dict[str, object] = {}  # With which a command reaches it.
         self._opened: tuple[_core.Graph, GraphInfo] | None = None
 
     @classmethod
@@ -129,20 +130,20 @@ class Graph:
         listed = addresses.split(",") if isinstance(addresses, str) else addresses
         servers = [address.strip().removeprefix(_SCHEME) for address in listed]
         require(0.001 <= timeout <= 2e6, f"timeout must be 0.001 to 2e6 seconds, not {timeout}")
-        reach = partial(
-            _connect,
-            servers,
-            timeout_ms=round(timeout * 1000),
-            cache_bytes=int(cache_bytes),
-            tls=tls,
-            tls_ca=_inputs.file(tls_ca),
-            tls_cert=_inputs.file(tls_cert),
-            tls_key=_inputs.file(tls_key),
-            token_file=_inputs.file(token_file),
-            insecure=insecure,
-            quiet=quiet,
-        )
-        return cls._reached(_SCHEME + ",".join(servers), reach)
+        files = {
+            "tls_ca": tls_ca,
+            "tls_cert": tls_cert,
+            "tls_key": tls_key,
+            "token_file": token_file,
+        }
+        paths = {name: _inputs.file(path) for name, path in files.items()}
+        security = {"tls": tls, "insecure": insecure, **paths}
+        limits = {"timeout_ms": round(timeout * 1000), "cache_bytes": int(cache_bytes)}
+        reach = partial(_connect, servers, **security, **limits, quiet=quiet)
+        graph = cls._reached(_SCHEME + ",".join(servers), reach)
+        graph._flags = {"timeout": timeout, "cache": int(cache_bytes)}
+        graph._flags |= {name: value for name, value in security.items() if value}
+        return graph
 
     # Not done while unpickling: an error there ends a multiprocessing worker, and its pool hangs.
     def _open(self) -> tuple[_core.Graph, GraphInfo]:

@@ -1,0 +1,1 @@
+"""Holds Gannet's trainer and kernels. Use them through the package `gannet`."""
