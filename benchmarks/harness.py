@@ -17,6 +17,7 @@ THREADS = "2"
 ENVIRONMENTS = {
     "pyg": "pytorch=2.7.*=cpu* pyg-lib pytorch_geometric pytorch_scatter pytorch_sparse",
     "dgl": "dgl=2.3.0 pytorch=2.3.1=cpu* torchdata=0.7.1",
+    "faiss": "faiss-cpu=1.10.* numpy libblas=*=*mkl mkl=2024.*",
     "deepgnn": "pip",
 }
 DEEPGNN = ["deepgnn-ge==0.1.66", "numpy<2"]

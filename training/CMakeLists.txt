@@ -15,7 +15,7 @@ gannet_library(training
   PUBLIC gannet_models gannet_client gannet_encoders
   PRIVATE
     absl::flat_hash_map absl::function_ref absl::strings Eigen3::Eigen gannet_columnar
-    gannet_datasets gannet_tensorboard)
+    gannet_datasets gannet_openmp gannet_tensorboard)
 # In two units, which compile side by side.
 set(of_edges ${sources})
 list(FILTER of_edges INCLUDE REGEX "edge|link|explain")

@@ -54,7 +54,7 @@ def training_ms(epoch: Any) -> float:
 
 def round_trip_ms(trainer: Host, server: str) -> float:
     probe = f"socket.create_connection(('{server}', 50051)).close()"
-    code = f"import socket, timeit; print(min(timeit.repeat(lambda: {probe}, number=1, repeat=9)))"
+    code = f"import socket, timeit; print(timeit.timeit(lambda: {probe}, number=50) / 50)"
     return 1000 * float(trainer.run(f'{sys.executable} -c "{code}"'))
 
 

@@ -35,14 +35,14 @@ def main(module: str, arrays: str, threads: str, compiled: str = "") -> None:
 
     forward = torch.compile(model) if compiled else model
     times = []
-    for _ in range(8):
+    for _ in range(12):
         start = time.perf_counter()
         adam.zero_grad()
         loss = cross_entropy(forward(x, edges)[train], labels[train])
         loss.backward()
         adam.step()
         times.append(1000 * (time.perf_counter() - start))
-    print(json.dumps({"ms": times[3:], "work": {"loss": loss.item()}}))
+    print(json.dumps({"ms": times[6:], "work": {"loss": loss.item()}}))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ void Doctor(const std::vector<internal::Finding>& more) {
   const std::string folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
   std::vector<internal::Finding> findings{
       {"Gannet", GANNET_VERSION " in " + folder},
-      internal::CompareVersions("gRPC", GRPC_CPP_VERSION_STRING, grpc::Version(), "libgrpc++.", 2)};
+      internal::CompareVersions("gRPC", GRPC_CPP_VERSION_STRING, grpc::Version(), "libgrpc++", 2)};
   findings.insert(findings.end(), more.begin(), more.end());
   std::vector<std::string> problems;
   for (const internal::Finding& finding : findings) {

@@ -77,11 +77,23 @@ HWY_INLINE void Rows(const MatmulParams& p, Place at) {
   if (at.column < p.width) Tile<kRows, 1, Narrow>(p, at);
 }
 
-void MatmulRowsSimd(const MatmulParams p, int64_t begin, int64_t end) {
+void MultiplyPanel(const MatmulParams p, int64_t begin, int64_t end) {
   for (int64_t depth = 0; depth == 0 || depth < p.depth; depth += DepthAtOnce(p)) {
     int64_t row = begin;
     for (; row + 8 <= end; row += 8) Rows<8>(p, {row, 0, depth});
     for (; row < end; ++row) Rows<1>(p, {row, 0, depth});
+  }
+}
+
+// A wide `right` is taken in panels, each of which stays in the cache while all the rows pass.
+void MatmulRowsSimd(const MatmulParams p, int64_t begin, int64_t end) {
+  constexpr int64_t kPanelWidth = 512;
+  for (int64_t column = 0; column < p.width; column += kPanelWidth) {
+    MatmulParams panel = p;
+    panel.right += column;
+    panel.output += column;
+    panel.width = std::min(kPanelWidth, p.width - column);
+    MultiplyPanel(panel, begin, end);
   }
 }
 

@@ -287,6 +287,12 @@ TEST(Linear, MatchesLibTorchsProduct) {
   }
 }
 
+TEST(Linear, TakesAWideWeightInPanels) {
+  const at::Tensor x = at::randn({11, 5});
+  const at::Tensor weight = at::randn({5, 1100});
+  EXPECT_LT(Distance(Linear(OnDevice(x), OnDevice(weight)), x.mm(weight)), 1e-5);
+}
+
 TEST(KeyedDropout, MatchesTheDocumentedGenerator) {
   Dice dice(4);
   ExpectMatch([](auto& on, auto& in) { return KeyedDropout(in[0], on.dropout); },

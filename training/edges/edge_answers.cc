@@ -27,6 +27,19 @@ at::Tensor LabelOutputsInView(const SampledModel& sampled, std::span<const Link>
   return outputs;
 }
 
+// The first place from `from` on whose score exceeds `bound`, or the end. Nearly none does, so
+// whole blocks are passed over by a loop that the compiler turns into vector instructions.
+size_t NextAbove(std::span<const float> scores, size_t from, float bound) {
+  constexpr size_t kBlock = 32;
+  for (; from + kBlock <= scores.size(); from += kBlock) {
+    int above = 0;
+    for (size_t i = 0; i < kBlock; ++i) above |= scores[from + i] > bound ? 1 : 0;
+    if (above != 0) break;
+  }
+  while (from < scores.size() && scores[from] <= bound) ++from;
+  return from;
+}
+
 // `best` ends with the best first.
 void KeepBest(NodeId source, std::span<const NodeId> candidates, std::span<const float> scores,
               size_t k, std::vector<Recommendation>& best) {
@@ -36,8 +49,8 @@ void KeepBest(NodeId source, std::span<const NodeId> candidates, std::span<const
   };
   best.clear();
   float to_beat = kUnranked;
-  for (size_t i = 0; i < scores.size(); ++i) {
-    if (scores[i] <= to_beat) continue;
+  for (size_t i = NextAbove(scores, 0, to_beat); i < scores.size();
+       i = NextAbove(scores, i + 1, to_beat)) {
     if (best.size() == k) {
       std::ranges::pop_heap(best, before);
       best.pop_back();

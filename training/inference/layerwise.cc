@@ -1,5 +1,7 @@
 #include "training/inference/layerwise.h"
 
+#include <ATen/Parallel.h>
+
 #include <algorithm>
 #include <deque>
 #include <mutex>
@@ -7,6 +9,7 @@
 
 #include "base/fail.h"
 #include "base/memory_limit.h"
+#include "base/prefetch.h"
 #include "base/temporary_folder.h"
 #include "client/read_features.h"
 #include "gannet/graph_builder.h"
@@ -63,23 +66,38 @@ class RowStore {
   }
 
   Array<float> Read(Nodes wanted) const {
-    const auto distance = [&](NodeId id) {
-      return static_cast<uint64_t>(id) - static_cast<uint64_t>(nodes_.front());
-    };
-    const bool without_gaps = distance(nodes_.back()) + 1 == nodes_.size();
+    constexpr int64_t kRowsWorthAThread = 2048;
     Array<float> rows(wanted.size() * width_);
-    for (size_t i = 0; i < wanted.size(); ++i) {
-      const size_t place = without_gaps
-                               ? distance(wanted[i])
-                               : std::ranges::lower_bound(nodes_, wanted[i]) - nodes_.begin();
-      if (place >= nodes_.size())
-        Fail(ErrorCode::kDataLoss, "the graph does not list node ", wanted[i]);
-      std::copy_n(&rows_[place * width_], width_, &rows[i * width_]);
-    }
+    at::parallel_for(0, std::ssize(wanted), kRowsWorthAThread, [&](int64_t begin, int64_t end) {
+      Copy(wanted.subspan(begin, end - begin), &rows[begin * width_]);
+    });
     return rows;
   }
 
  private:
+  const float* RowOf(NodeId node) const {
+    const auto distance = [&](NodeId id) {
+      return static_cast<uint64_t>(id) - static_cast<uint64_t>(nodes_.front());
+    };
+    const bool without_gaps = distance(nodes_.back()) + 1 == nodes_.size();
+    const size_t place =
+        without_gaps ? distance(node) : std::ranges::lower_bound(nodes_, node) - nodes_.begin();
+    if (place >= nodes_.size()) Fail(ErrorCode::kDataLoss, "the graph does not list node ", node);
+    return &rows_[place * width_];
+  }
+
+  void Copy(Nodes wanted, float* to) const {
+    constexpr size_t kRowsAhead = 8;
+    Array<const float*> rows(wanted.size());
+    std::ranges::transform(wanted, rows.begin(), [this](NodeId node) { return RowOf(node); });
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (i + kRowsAhead < rows.size()) {
+        PrefetchRow(rows[i + kRowsAhead], width_ * int64_t{sizeof(float)});
+      }
+      std::copy_n(rows[i], width_, to + i * width_);
+    }
+  }
+
   Nodes nodes_;
   int64_t width_;
   Table<float> rows_;

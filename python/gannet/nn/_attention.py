@@ -7,7 +7,17 @@ from torch import Tensor
 from torch.nn import functional
 
 from gannet.nn._operators import ops
-from gannet.nn._parts import Nodes, Size, ends, glorot, linear, plain_edges, refuse_others, single
+from gannet.nn._parts import (
+    Nodes,
+    Size,
+    ends,
+    glorot,
+    linear,
+    plain_edges,
+    product,
+    refuse_others,
+    single,
+)
 
 Output: TypeAlias = Tensor | tuple[Tensor, tuple[Tensor, Tensor]]
 _FILLS = {"add": "sum", "sum": "sum", "mean": "mean", "min": "amin", "max": "amax", "mul": "prod"}
@@ -24,7 +34,8 @@ def _scores(values: Tensor, attention: Tensor) -> Tensor:
     """Each head's dot product, as one product of matrices."""
     heads = attention.shape[1]
     diagonal = torch.eye(heads, dtype=attention.dtype, device=attention.device)
-    return single(values.flatten(1) @ (attention[0, :, :, None] * diagonal[:, None]).flatten(0, 1))
+    by_head = (attention[0, :, :, None] * diagonal[:, None]).flatten(0, 1)
+    return single(product(values.flatten(1), by_head))
 
 
 class _Attention(torch.nn.Module):  # type: ignore[misc]

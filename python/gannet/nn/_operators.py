@@ -68,6 +68,20 @@ def _max_backward_shapes(edges: Tensor, values: Tensor, *_: Any) -> Tensor:
     return _like(values)
 
 
+def _matmul_shapes(left: Tensor, right: Tensor) -> Tensor:
+    return left.new_empty(left.shape[0], right.shape[1])
+
+
+def _keep_matmul(ctx: Any, inputs: tuple[Tensor, Tensor], output: Tensor) -> None:
+    ctx.save_for_backward(*inputs)
+
+
+def _matmul_grads(ctx: Any, grad: Tensor) -> Grads:
+    left, right = ctx.saved_tensors
+    of_left = ops.matmul(grad, right.t()) if ctx.needs_input_grad[0] else None
+    return of_left, ops.matmul(left.t(), grad) if ctx.needs_input_grad[1] else None
+
+
 def _keep_attention(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, Tensor]) -> None:
     edges, ctx.loops, *operands, ctx.slope, ctx.rate, seed = inputs
     ctx.save_for_backward(edges, *operands, seed, *output)
@@ -124,6 +138,7 @@ for _name, _shapes in {
     "gatv2_backward": _gatv2_backward_shapes,
     "sum": _sum_shapes,
     "edge_dot": _edge_dot_shapes,
+    "matmul": _matmul_shapes,
     "max": _max_shapes,
     "max_backward": _max_backward_shapes,
 }.items():
@@ -133,6 +148,7 @@ for _name, (_keep, _grads) in {
     "gat": (_keep_attention, _gat_grads),
     "gatv2": (_keep_attention, _gatv2_grads),
     "sum": (_keep_sum, _sum_grads),
+    "matmul": (_keep_matmul, _matmul_grads),
     "max": (_keep_max, _max_grads),
 }.items():
     torch.library.register_autograd(

@@ -7,8 +7,11 @@ from typing import TypeAlias
 import torch
 from torch import Tensor
 
+from gannet.nn._operators import ops
+
 Nodes: TypeAlias = Tensor | tuple[Tensor, Tensor | None]
 Size: TypeAlias = tuple[int | None, int | None] | None
+_WIDEST_FOR_OUR_PRODUCT = 128
 
 
 def glorot(weight: Tensor) -> None:
@@ -16,7 +19,18 @@ def glorot(weight: Tensor) -> None:
     torch.nn.init.uniform_(weight, -bound, bound)
 
 
+def product(x: Tensor, weight: Tensor) -> Tensor:
+    """On the CPU, Gannet's product is quicker than a BLAS library's for weights this narrow."""
+    plain = x.is_cpu and x.layout == torch.strided and x.dtype == weight.dtype == torch.float32
+    ours = plain and x.dim() == 2 and x.numel() > 0 and weight.shape[1] <= _WIDEST_FOR_OUR_PRODUCT
+    return ops.matmul(x, weight) if ours and not torch.is_autocast_enabled("cpu") else x @ weight
+
+
 class GlorotLinear(torch.nn.Linear):  # type: ignore[misc]
+    def forward(self, x: Tensor) -> Tensor:
+        out = product(x, self.weight.t())
+        return out if self.bias is None else out + self.bias
+
     def reset_parameters(self) -> None:
         glorot(self.weight)
         if self.bias is not None:

@@ -149,6 +149,11 @@ at::Tensor LargestBackward(In edge_index, In values, In winners, In grad) {
                                           grad.contiguous())[0];
 }
 
+at::Tensor Product(In left, In right) {
+  const at::NoGradGuard no_grad;
+  return Linear(left, right);
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(misc-use-anonymous-namespace)
@@ -169,6 +174,7 @@ TORCH_LIBRARY(gannet_nn, library) {
   define("gatv2_backward" + gatv2 + backward + "(Tensor, Tensor, Tensor)", GatV2BackwardPass);
   define("sum" + edges + "SymInt count, Tensor values, Tensor? weights, bool reversed) -> Tensor",
          SumMessages);
+  define("matmul(Tensor left, Tensor right) -> Tensor", Product);
   define("edge_dot(Tensor edge_index, Tensor targets, Tensor sources) -> Tensor", DotOfEnds);
   define("max(Tensor edge_index, SymInt count, Tensor values) -> (Tensor, Tensor)",
          LargestMessages);

@@ -202,6 +202,7 @@ def test_the_operators_pass_opcheck():
     check("gatv2_backward", *given, *outputs, grad)
     given, (_, winners) = check("max", edges, 6, leaf(9, 2, 3))
     check("max_backward", edges, given[2], winners, grad)
+    check("matmul", leaf(9, 4), leaf(3, 4).detach().t().requires_grad_())
     check("edge_dot", edges, grad, torch.randn(9, 2, 3))
 
 
