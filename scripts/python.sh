@@ -22,15 +22,15 @@ build_wheel() (
   say "built $(echo "$root/dist/gannet_$1"-*.whl)"
 )
 
-# wheel [graph]
+# wheel both|graph
 wheel() {
-  [[ $* == "" || $* == graph ]] || die "./run wheel takes only \"graph\", to leave out the trainer"
+  [[ $1 == both || $1 == graph ]] || die "./run wheel takes only \"graph\", to leave out the trainer"
   install_packages "${build_packages[@]}" patchelf python3-dev python3-venv
   install_arrow
   install_venv wheel-tools auditwheel==6.4.2 pybind11==3.0.1 scikit-build-core==0.11.6
   cuda=OFF
   build_wheel graph "$root"
-  [[ $* == graph ]] && return
+  [[ $1 == graph ]] && return
   install_libtorch
   choose_cuda without-tests
   build_wheel train "$root/python/train"
@@ -38,7 +38,7 @@ wheel() {
 
 # Sets `venv` to an environment outside the checkout, with new wheels and what the examples need.
 install_wheels() {
-  wheel
+  wheel both
   install_venv python-examples lightning==2.6.6 pandas==2.3.3 pytest==8.4.2 \
     "pyarrow==$arrow_version" 'ray[data,train]==2.51.1' "torch==$torch_version" torch_geometric==2.7.0
   local pip=("$venv/bin/pip" --quiet --disable-pip-version-check)

@@ -221,8 +221,7 @@ void AddPredict(CLI::App& app, TrainFlags& flags) {
                "gannet predict runs/bank bank --rank fraud --threshold 0.8 -o suspects.csv",
                "gannet predict runs/bank bank --nodes a17,a42 -o -",
                "gannet predict runs/shop shop --top-k 10 -o best.csv",
-               "gannet predict runs/cora cora --split test -o classes.jsonl --embeddings "
-               "embeddings.jsonl"});
+               "gannet predict runs/cora cora --split test -o test.csv --embeddings vectors.csv"});
   predict.callback([&] { Predict(flags); });
 }
 

@@ -65,7 +65,7 @@ TEST(WarmStart, GivesNewNodesOfALinkModelEmbeddings) {
   const fs::path second = NewPath();
   const Json warm = Result({"train", grown, "--init", first, "-o", second, "--epochs", "1",
                             "--learning-rate", "1e-12", "--no-baselines"});
-  EXPECT_GT(Weights(second).size(), Weights(first).size() + 40 * 16 * sizeof(float));
+  EXPECT_GT(Weights(second).size(), Weights(first).size() + sizeof(float) * 40 * 16);
   // The new users' rows start at random, and reach the items that they bought.
   const fs::path pairs =
       CsvFile("user_id,item_id", 20, [](int i) { return Text(i, ",", i * i % 8); });

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "base/random.h"
 #include "training/inference/model_layers.h"
@@ -40,9 +41,9 @@ Array<NodeId> NodesAtRandom(const Graph& graph) {
 // For each node of the batch, the one before it on a shortest path from the seeds, or -1.
 std::vector<int32_t> PathsFromSeeds(const TensorBatch& batch, int64_t seeds) {
   std::vector<int32_t> before(batch.nodes.numel(), -1);
-  for (auto block = batch.adjacencies.rbegin(); block != batch.adjacencies.rend(); ++block) {
-    const Array<int32_t> rows = ToArray<int32_t>(block->rows());
-    const Array<int32_t> columns = ToArray<int32_t>(block->columns());
+  for (const Adjacency& block : std::views::reverse(batch.adjacencies)) {
+    const Array<int32_t> rows = ToArray<int32_t>(block.rows());
+    const Array<int32_t> columns = ToArray<int32_t>(block.columns());
     // Nodes are numbered as they were reached, so the first row to name a node is a nearest one.
     for (size_t edge = 0; edge < rows.size(); ++edge) {
       const int32_t node = columns[edge];

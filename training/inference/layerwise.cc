@@ -88,7 +88,7 @@ class RowStore {
 
   void Copy(Nodes wanted, float* to) const {
     constexpr size_t kRowsAhead = 8;
-    Array<const float*> rows(wanted.size());
+    std::vector<const float*> rows(wanted.size());
     std::ranges::transform(wanted, rows.begin(), [this](NodeId node) { return RowOf(node); });
     for (size_t i = 0; i < rows.size(); ++i) {
       if (i + kRowsAhead < rows.size()) {

@@ -54,12 +54,12 @@ struct TrainConfig {
   bool edge_columns = false;
   bool baselines = false;
   bool loss_decides = false;
+  bool warm_start = false;
   int64_t dimensions = 0;
   bool node_embeddings = false;
   double temperature = 0;
   int64_t sampled_negatives = 0;
   std::string init;
-  bool warm_start = false;
 
   FeatureInfo features;
   FeatureInfo edge_features;

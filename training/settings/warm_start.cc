@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/quoted.h"
+#include "graph_engine/schema.h"
 #include "training/edges/edge_set_state.h"
 #include "training/inputs/other_graph.h"
 #include "training/inputs/run_splits.h"

@@ -47,7 +47,7 @@ Focus::Focus(const Task& task, std::span<const float> outputs)
 
 at::Tensor Focus::Of(const at::Tensor& outputs) const {
   const at::Tensor all = outputs.to(at::kDouble);
-  const at::Tensor own = all.select(1, place_);
+  at::Tensor own = all.select(1, place_);
   if (!target_.column_factors.empty())
     return own / target_.column_factors[0] + target_.column_offsets[0];
   if (!classes_ || target_.width > 1) return own;

@@ -42,6 +42,7 @@ FeatureSource Renumbered(const FeatureSource& source, const FeatureInfo& info) {
   std::map<std::string, int32_t> by_name;
   for (const std::string& name : info.classes) by_name.emplace(name, by_name.size());
   std::vector<int32_t> places;
+  places.reserve(source.info.classes.size());
   for (const std::string& name : source.info.classes) places.push_back(by_name[name]);
   return {info, [source, places, width = info.width](uint64_t item, ValueVisitor visit) {
             source.read(item, [&](const FeatureValue& value) {

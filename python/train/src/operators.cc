@@ -7,6 +7,7 @@
 #include <optional>
 #include <tuple>
 
+#include "base/fail.h"
 #include "ops/adjacency_state.h"
 #include "ops/dispatch.h"
 #include "ops/gatv2.h"
@@ -113,6 +114,9 @@ Three GatV2BackwardPass(In edge_index, bool self_loops, In targets, In sources, 
       .Backward(output.contiguous(), statistics.contiguous(), grad.contiguous());
 }
 
+// The dispatcher passes a SymInt only by value.
+// NOLINTBEGIN(performance-unnecessary-value-param)
+
 // To `count` targets from their sources' values or, reversed, to `count` sources from their
 // targets'.
 at::Tensor SumMessages(In edge_index, bool self_loops, c10::SymInt any_count, In values,
@@ -141,6 +145,8 @@ Two LargestMessages(In edge_index, c10::SymInt count, In values) {
       Dispatch().weighted_max(Rows(adjacency), NodeValues(values, edge_index), {});
   return {outputs[0], outputs[1]};
 }
+
+// NOLINTEND(performance-unnecessary-value-param)
 
 at::Tensor LargestBackward(In edge_index, In values, In winners, In grad) {
   const Adjacency adjacency = SortEdges({edge_index, grad.size(0), values.size(0)}).adjacency;
