@@ -36,7 +36,7 @@ Batch PlainBatch(const NodeModel& trained, std::span<const NodeId> seeds,
   return batch;
 }
 
-BatchSource SourceOfBatches(const NodeModel& trained) {
+NeighborhoodSource SourceOfBatches(const NodeModel& trained) {
   const TrainConfig& config = trained.config;
   if (config.inputs) return EncodedSource(trained.graph, *config.inputs);
   return {trained.graph,
@@ -73,7 +73,7 @@ std::string ValueAt(const Graph& graph, NodeId node, const std::string& name) {
 
 }  // namespace
 
-BatchSource EncodedSource(const Graph& graph, const EncodedGraph& inputs) {
+NeighborhoodSource EncodedSource(const Graph& graph, const EncodedGraph& inputs) {
   return {graph, inputs.input_names(), [inputs](std::span<const NodeId> seeds) {
             return inputs.Sample(seeds, {kEdgesOfAStandIn});
           }};
@@ -110,7 +110,7 @@ Explanation ExplainNode(const NodeModel& trained, NodeId node, const std::string
   const TensorBatch batch = BatchAround(trained, seeds, /*as_in_training=*/false);
   const Focus focus = ChooseFocus(trained.task, network.forward(batch), answer, explanation);
 
-  const BatchSource source = SourceOfBatches(trained);
+  const NeighborhoodSource source = SourceOfBatches(trained);
   VariedBatch varied(batch, /*own_nodes=*/1, source, kRoundsOfAnExplanation);
   const auto score = [&](std::span<const NodeInput> values) {
     return focus.Of(network.forward(varied.With(values))).sum();
@@ -134,7 +134,7 @@ std::vector<ColumnImportance> NodeImportance(const NodeModel& trained, const std
   const at::Tensor targets = trained.task.Targets(graph)(seeds).to(trained.device);
   if (!trained.task.Labelled(targets).any().item<bool>()) return {};
 
-  const BatchSource source = SourceOfBatches(trained);
+  const NeighborhoodSource source = SourceOfBatches(trained);
   VariedBatch varied(BatchAround(trained, seeds, /*as_in_training=*/true), std::ssize(seeds),
                      source, kRoundsOfImportance);
   const auto gain = [&](std::span<const NodeInput> values) {

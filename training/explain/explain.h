@@ -29,7 +29,7 @@ std::vector<ColumnImportance> NodeImportance(const NodeModel& trained, const std
 
 // The rest is shared with the explanations of links.
 
-BatchSource EncodedSource(const Graph& graph, const EncodedGraph& inputs);
+NeighborhoodSource EncodedSource(const Graph& graph, const EncodedGraph& inputs);
 // `outputs` is [1, width]. It sets the explanation's answer, score and probability.
 Focus ChooseFocus(const Task& task, const at::Tensor& outputs, const std::string& answer,
                   Explanation& explanation);

@@ -95,7 +95,7 @@ class VariedLinks {
   const SampledModel& sampled_;
   const EdgeSetState& set_;
   EdgeBatch batch_;
-  BatchSource source_;
+  NeighborhoodSource source_;
   VariedBatch nodes_;
   std::vector<VariedInput> inputs_;
   size_t pairs_;  // The place of the pairs' features among the inputs.

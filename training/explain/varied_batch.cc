@@ -55,7 +55,7 @@ std::vector<int32_t> PathsFromSeeds(const TensorBatch& batch, int64_t seeds) {
 
 }  // namespace
 
-VariedBatch::VariedBatch(TensorBatch batch, int64_t own_nodes, const BatchSource& source,
+VariedBatch::VariedBatch(TensorBatch batch, int64_t own_nodes, const NeighborhoodSource& source,
                          int64_t most_rounds)
     : batch_(std::move(batch)),
       own_nodes_(own_nodes),

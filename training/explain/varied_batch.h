@@ -9,7 +9,7 @@
 namespace gannet::internal {
 
 // How a model's batches are made, on any device.
-struct BatchSource {
+struct NeighborhoodSource {
   Graph graph;
   InputNames names;
   // With features, and one block of a few edges for each seed.
@@ -21,7 +21,8 @@ struct BatchSource {
 class VariedBatch {
  public:
   // So many of the batch's first nodes are what is explained. It borrows `source`.
-  VariedBatch(TensorBatch batch, int64_t own_nodes, const BatchSource& source, int64_t most_rounds);
+  VariedBatch(TensorBatch batch, int64_t own_nodes, const NeighborhoodSource& source,
+              int64_t most_rounds);
 
   // Fewer for a large batch.
   int64_t rounds() const { return rounds_; }
@@ -49,7 +50,7 @@ class VariedBatch {
 
   TensorBatch batch_;
   int64_t own_nodes_;
-  const BatchSource& source_;
+  const NeighborhoodSource& source_;
   Array<NodeId> nodes_;
   int64_t rounds_;
   Array<NodeId> others_;  // Whose rows stand in.

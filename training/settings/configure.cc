@@ -106,7 +106,7 @@ std::vector<TrainConfig> EdgeConfigs(Json& chosen, const Graph& graph) {
   return EdgeCandidates(graph, config);
 }
 
-Candidates NodeCandidates(const Json& chosen, const Graph& graph, const Log& log) {
+CandidateConfigs NodeCandidates(const Json& chosen, const Graph& graph, const Log& log) {
   const Job begun = TaskAndSplits(chosen, graph);
   const std::string recipe = chosen.value("recipe", DefaultRecipe(begun.graph, *begun.config.task));
   TrainConfig config =
@@ -141,14 +141,14 @@ void ApplyFlags(const Json& chosen, const Graph& graph, TrainConfig& config) {
   CheckConfig(config);
 }
 
-Candidates CandidatesFor(Json chosen, const Graph& graph, const Log& log) {
+CandidateConfigs CandidatesFor(Json chosen, const Graph& graph, const Log& log) {
   if (const std::string init = chosen.value("init", ""); !init.empty()) {
     Job job = WarmJob(init, chosen, graph, log);
     return {job.graph, {std::move(job.config)}};
   }
-  Candidates candidates = AsksForEdges(chosen, graph.info())
-                              ? Candidates{graph, EdgeConfigs(chosen, graph)}
-                              : NodeCandidates(chosen, graph, log);
+  CandidateConfigs candidates = AsksForEdges(chosen, graph.info())
+                                    ? CandidateConfigs{graph, EdgeConfigs(chosen, graph)}
+                                    : NodeCandidates(chosen, graph, log);
   for (TrainConfig& config : candidates.configs) ApplyFlags(chosen, candidates.graph, config);
   return candidates;
 }

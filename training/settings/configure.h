@@ -21,11 +21,11 @@ Job Configure(const Json& chosen, const std::filesystem::path& resumed, const Gr
               const Workers& workers, const Log& log);
 
 // What Configure chooses among for a new run, the likeliest first.
-struct Candidates {
+struct CandidateConfigs {
   Graph graph;
   std::vector<TrainConfig> configs;
 };
-Candidates CandidatesFor(Json chosen, const Graph& graph, const Log& log);
+CandidateConfigs CandidatesFor(Json chosen, const Graph& graph, const Log& log);
 
 // Lets the flags override their parts, and checks the result.
 void ApplyFlags(const Json& chosen, const Graph& graph, TrainConfig& config);

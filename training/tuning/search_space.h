@@ -41,7 +41,7 @@ class SearchSpace {
   std::optional<Proposal> Changed(Proposal proposal, const Json& changes) const;
 
   Json chosen_;
-  Candidates candidates_;
+  CandidateConfigs candidates_;
 };
 
 }  // namespace gannet::internal

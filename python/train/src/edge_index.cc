@@ -27,7 +27,7 @@ void CheckEnds(const char* what, std::span<const int64_t> ends, int64_t count) {
           ", and there are ", count, " ", what, " nodes");
 }
 
-SortedEdges SortByCounting(const EdgeIndex& edges) {
+EdgesByTarget SortByCounting(const EdgeIndex& edges) {
   const at::Tensor pairs = edges.pairs.cpu().contiguous();
   const std::span sources(Data<const int64_t>(pairs), pairs.size(1));
   const std::span targets(sources.data() + sources.size(), sources.size());
@@ -82,7 +82,7 @@ std::vector<uint64_t> KeyOf(const EdgeIndex& edges) {
 
 class RecentEdges {
  public:
-  SortedEdges Get(const EdgeIndex& edges) {
+  EdgesByTarget Get(const EdgeIndex& edges) {
     constexpr size_t kMostKept = 16;
     const std::vector<uint64_t> key = KeyOf(edges);
     const Owner owner(edges.pairs.getIntrusivePtr());
@@ -103,7 +103,7 @@ class RecentEdges {
   struct Entry {
     std::vector<uint64_t> key;
     Owner owner;
-    SortedEdges sorted;
+    EdgesByTarget sorted;
   };
 
   std::mutex mutex_;
@@ -112,7 +112,7 @@ class RecentEdges {
 
 }  // namespace
 
-at::Tensor SortedEdges::Sorted(const std::optional<at::Tensor>& given) const {
+at::Tensor EdgesByTarget::Sorted(const std::optional<at::Tensor>& given) const {
   if (!given) return {};
   Require(order.defined(), "values for the edges cannot be combined with self_loops");
   Require(given->dim() == 2 && given->size(0) == order.numel(), "there are ", order.numel(),
@@ -120,12 +120,12 @@ at::Tensor SortedEdges::Sorted(const std::optional<at::Tensor>& given) const {
   return given->index_select(0, order);
 }
 
-at::Tensor SortedEdges::AsGiven(const at::Tensor& sorted) const {
+at::Tensor EdgesByTarget::AsGiven(const at::Tensor& sorted) const {
   Require(order.defined(), "values for the edges cannot be combined with self_loops");
   return at::empty_like(sorted).index_copy_(0, order, sorted);
 }
 
-SortedEdges SortEdges(const EdgeIndex& edges) {
+EdgesByTarget SortEdges(const EdgeIndex& edges) {
   const at::Tensor& pairs = edges.pairs;
   Require(pairs.dim() == 2 && pairs.size(0) == 2 && pairs.scalar_type() == at::kLong,
           "edge_index must be int64 [2, edges], got ", pairs.scalar_type(), " ", pairs.sizes());

@@ -17,7 +17,7 @@ struct EdgeIndex {
 };
 
 // The same edges, grouped by their targets.
-struct SortedEdges {
+struct EdgesByTarget {
   // Between an operand for the edges in the two orders. With new loops there can be none.
   at::Tensor Sorted(const std::optional<at::Tensor>& given) const;
   at::Tensor AsGiven(const at::Tensor& sorted) const;
@@ -27,6 +27,6 @@ struct SortedEdges {
 };
 
 // PyG's layers take the edges anew in every call, so the last few results are kept.
-SortedEdges SortEdges(const EdgeIndex& edges);
+EdgesByTarget SortEdges(const EdgeIndex& edges);
 
 }  // namespace gannet::internal

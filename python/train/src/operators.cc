@@ -57,7 +57,7 @@ struct GatCall {
         checked};
   }
 
-  SortedEdges edges;
+  EdgesByTarget edges;
   Mask mask;
   std::vector<at::Tensor> tensors;
 };
@@ -123,7 +123,7 @@ at::Tensor SumMessages(In edge_index, bool self_loops, c10::SymInt any_count, In
                        Optional weights, bool reversed) {
   const int64_t count = any_count.expect_int();
   const int64_t given = values.size(0);
-  const SortedEdges edges =
+  const EdgesByTarget edges =
       SortEdges({edge_index, reversed ? given : count, reversed ? count : given, self_loops});
   const at::Tensor checked = NodeValues(values, edge_index);
   at::Tensor sorted = edges.Sorted(weights);
@@ -135,7 +135,7 @@ at::Tensor SumMessages(In edge_index, bool self_loops, c10::SymInt any_count, In
 
 at::Tensor DotOfEnds(In edge_index, In targets, In sources) {
   const at::NoGradGuard no_grad;
-  const SortedEdges edges = SortEdges({edge_index, targets.size(0), sources.size(0)});
+  const EdgesByTarget edges = SortEdges({edge_index, targets.size(0), sources.size(0)});
   return edges.AsGiven(EdgeDot(edges.adjacency, targets, sources));
 }
 
