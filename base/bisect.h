@@ -6,7 +6,7 @@ namespace gannet::internal {
 
 // The first index in [begin, end) at which `before` is false; it must be true on a prefix.
 template <class Predicate>
-uint64_t PartitionPoint(uint64_t begin, uint64_t end, const Predicate& before) {
+constexpr uint64_t PartitionPoint(uint64_t begin, uint64_t end, const Predicate& before) {
   while (begin < end) {
     const uint64_t middle = begin + (end - begin) / 2;
     if (before(middle)) {

@@ -24,7 +24,6 @@ gannet_library(ops
     cpu/operators.cc
     cpu_device.cc
     cuda_library.cc
-    device_structure.cc
     dispatch.cc
     edge_operators.cc
     gatv2.cc
@@ -33,7 +32,6 @@ gannet_library(ops
     merged_matrix.cc
     node_passes.cc
     operands.cc
-    plan.cc
     segments.cc
     transfer.cc
   PUBLIC gannet_libtorch

@@ -8,10 +8,10 @@
 
 #include "base/fail.h"
 #include "ops/adjacency_state.h"
+#include "ops/cuda_library.h"
 #include "ops/dispatch.h"
 #include "ops/merged_matrix.h"
 #include "ops/operands.h"
-#include "ops/plan.h"
 #include "ops/transfer.h"
 
 namespace gannet {
@@ -61,14 +61,21 @@ c10::Stream CurrentStreamOf(at::Device device) {
 }
 
 Derived::Tensors WithPlan(Derived::Tensors graph) {
+  const Plan plan = StructureFor(graph[kOffsets].device()).plan({graph[kOffsets], graph[kIndices]});
   graph.resize(kSplitRows + 1);
-  if (!TakesCudaPaths(graph[kOffsets].device())) return graph;
-  graph[kTasks] = PlanTasks(graph[kOffsets], EdgesOf(graph));
-  graph[kSplitRows] = PlanSplitRows(graph[kOffsets], EdgesOf(graph));
+  graph[kTasks] = plan.tasks;
+  graph[kSplitRows] = plan.split_rows;
   return graph;
 }
 
 }  // namespace
+
+const StructureBuilder& StructureFor(at::Device device) {
+  if (device.is_cpu()) return StructureForCpu();
+  static const StructureBuilder* const builder =
+      CudaFunction<decltype(gannet_cuda_structure)>("gannet_cuda_structure")();
+  return *builder;
+}
 
 const Derived::Tensors& Derived::Get(at::Device device,
                                      const std::function<Tensors()>& make) const {
@@ -106,10 +113,6 @@ AdjacencyState::AdjacencyState(const Pattern& graph, at::Device where)
 Pattern AdjacencyState::pattern() const {
   const Derived::Tensors& arrays = Arrays();
   return {arrays[kOffsets], arrays[kIndices], num_columns, loops_};
-}
-
-const StructureBuilder& AdjacencyState::builder() const {
-  return TakesCudaPaths(device) ? DeviceStructure() : HostStructure();
 }
 
 const at::Tensor& AdjacencyState::RowOfEachEdge() const {

@@ -39,6 +39,11 @@ class AdjacencyState {
 
   static const AdjacencyState& Of(const Adjacency& adjacency) { return *adjacency.state_; }
 
+  // For columns that are on their device already, and are known to be in range.
+  static Adjacency Unchecked(const Pattern& graph) {
+    return Adjacency(std::make_shared<AdjacencyState>(graph, graph.columns.device()));
+  }
+
   // The offsets and the columns, on the device.
   const Derived::Tensors& Arrays() const { return arrays_.Get(); }
   const at::Tensor& RowOfEachEdge() const;
@@ -63,7 +68,7 @@ class AdjacencyState {
 
  private:
   Pattern pattern() const;
-  const StructureBuilder& builder() const;
+  const StructureBuilder& builder() const { return StructureFor(device); }
   const Derived::Tensors& PlainTranspose() const;
 
   const int64_t loops_;

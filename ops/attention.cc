@@ -46,9 +46,12 @@ struct GatFunction : torch::autograd::Function<GatFunction> {
 
   static variable_list backward(AutogradContext* context, const variable_list& output_grads) {
     const auto& [adjacency, negative_slope, mask] = Restore<Settings>(context);
-    variable_list grads = Dispatch().gat_backward(
-        Rows(adjacency), Transpose(adjacency), context->get_saved_variables(),
-        output_grads[0].contiguous(), negative_slope, mask.ids, mask.stream, mask.rate);
+    const variable_list tensors = context->get_saved_variables();
+    const bool to_values = tensors[kGatValues].requires_grad();
+    variable_list grads = Dispatch().gat_backward(Rows(adjacency), Transpose(adjacency), tensors,
+                                                  output_grads[0].contiguous(), to_values,
+                                                  negative_slope, mask.ids, mask.stream, mask.rate);
+    if (to_values) grads[kGatValues] = SumToHeads(grads[kGatValues], tensors[kGatValues]);
     grads.emplace_back();
     return grads;
   }
@@ -199,14 +202,15 @@ at::Tensor LeakySum(const Adjacency& adjacency, const at::Tensor& rows, const at
   return at::leaky_relu(edges.defined() ? ends.add(edges) : ends, negative_slope);
 }
 
-at::Tensor ComposedInputAttention(const Adjacency& adjacency, const at::Tensor& x,
-                                  const at::Tensor& weight, const at::Tensor& row_probe,
-                                  const at::Tensor& column_probe,
-                                  const GatAttentionOptions& options) {
+// The fused kernel sums the inputs, which all heads share, and those sums are projected.
+at::Tensor InputAttentionOnGpu(const Adjacency& adjacency, const at::Tensor& x,
+                               const at::Tensor& weight, const at::Tensor& row_probe,
+                               const at::Tensor& column_probe, const GatAttentionOptions& options) {
   const at::Tensor row_scores = x.narrow(0, 0, adjacency.num_rows()).mm(row_probe);
-  const at::Tensor weights =
-      GatAttentionWeights(adjacency, row_scores, x.mm(column_probe), options);
-  const at::Tensor sums = Aggregate(adjacency, x.unsqueeze(1), weights);
+  const at::Tensor sums =
+      GatFunction::apply(row_scores, x.mm(column_probe),
+                         IfDefined(EdgeScores(adjacency, options, {"heads", weight.size(1)})),
+                         x.contiguous().unsqueeze(1), Settings(adjacency, options));
   return sums.transpose(0, 1).bmm(weight.transpose(0, 1)).transpose(0, 1).contiguous();
 }
 
@@ -216,7 +220,7 @@ at::Tensor InputAttention(const Adjacency& adjacency, const at::Tensor& x, const
                           const at::Tensor& row_probe, const at::Tensor& column_probe,
                           const GatAttentionOptions& options) {
   if (TakesCudaPaths(x.device())) {
-    return ComposedInputAttention(adjacency, x, weight, row_probe, column_probe, options);
+    return InputAttentionOnGpu(adjacency, x, weight, row_probe, column_probe, options);
   }
   return InputAttentionFunction::apply(
       x.contiguous(), weight.contiguous(),

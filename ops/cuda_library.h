@@ -6,10 +6,12 @@
 namespace gannet::internal {
 
 struct Operators;
+struct StructureBuilder;
 
 // What the library exports, beside what other folders add to it.
 extern "C" {
 const Operators* gannet_cuda_operators();
+const StructureBuilder* gannet_cuda_structure();
 // If it is 0, `problem` says why.
 int gannet_cuda_devices(std::string* problem);
 // Sets `problem` if the kernels cannot run on that GPU.

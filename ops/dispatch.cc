@@ -42,7 +42,7 @@ void ForEachOperator(Visit visit) {
         "(Tensor[] graph, Tensor[] tensors, float negative_slope, " + mask + "Tensor[]");
   visit(Member<&Operators::gat_backward>(), "gat_backward",
         "(Tensor[] graph, Tensor[] transpose, Tensor[] tensors, Tensor grad, "
-        "float negative_slope, " +
+        "bool to_values, float negative_slope, " +
             mask + "Tensor[]");
 }
 

@@ -56,9 +56,11 @@ struct Operators {
   // From the tensors up to kGatValues, to the next two.
   Outputs (*gat)(Graph graph, at::TensorList tensors, double negative_slope, Input ids,
                  int64_t stream, double rate);
-  // From all the tensors, to the gradients of those up to kGatValues.
+  // From all the tensors, to the gradients of those up to kGatValues. Without `to_values`, that of
+  // the values may be absent.
   Outputs (*gat_backward)(Graph graph, Graph transpose, at::TensorList tensors, Input grad,
-                          double negative_slope, Input ids, int64_t stream, double rate);
+                          bool to_values, double negative_slope, Input ids, int64_t stream,
+                          double rate);
 };
 
 enum GatTensor : uint8_t {
@@ -107,8 +109,9 @@ inline AttentionParams AttentionParamsOf(at::TensorList graph, at::TensorList te
                                          double negative_slope, const MaskParams& mask) {
   const bool backward = tensors.size() > kGatOutput;
   return {.graph = CsrOf(graph),
-          .heads = tensors[kGatValues].size(1),
+          .heads = tensors[kGatRowScores].size(1),
           .width = tensors[kGatValues].size(2),
+          .value_heads = tensors[kGatValues].size(1),
           .negative_slope = static_cast<float>(negative_slope),
           .mask = mask,
           .row_scores = Data(tensors[kGatRowScores]),

@@ -83,6 +83,8 @@ Pattern ListLoopSources(const Pattern& graph) {
   return sources;
 }
 
+Plan NoPlan(const Pattern& /*graph*/) { return {}; }
+
 }  // namespace
 
 int64_t CountLoops(const Pattern& graph) {
@@ -97,7 +99,7 @@ int64_t CountLoops(const Pattern& graph) {
 
 const StructureBuilder& HostStructure() {
   static constexpr StructureBuilder kBuilder{FillRows, TransposeByCounting, AppendLoops,
-                                             ListLoopSources};
+                                             ListLoopSources, NoPlan};
   return kBuilder;
 }
 

@@ -6,6 +6,7 @@
 
 #include "ops/dispatch.h"
 #include "ops/segments.h"
+#include "ops/structure.h"
 
 namespace gannet::internal {
 
@@ -16,8 +17,10 @@ std::vector<at::Tensor> WithMergedMatrix(std::vector<at::Tensor> graph, int64_t 
   if (edges == 0) return graph;
 
   // A cell is row * num_columns + column.
+  const at::Tensor rows_of_edges =
+      StructureFor(graph[kOffsets].device()).row_of_each_edge({graph[kOffsets], graph[kIndices]});
   const at::Tensor cells_of_edges =
-      SegmentOfEach(graph[kOffsets], edges).mul_(num_columns).add_(graph[kIndices]);
+      rows_of_edges.to(at::kLong).mul_(num_columns).add_(graph[kIndices]);
   const KeyGroups entries(cells_of_edges);
   const at::Tensor cells = at::arange(edges, cells_of_edges.options())
                                .add_(rows * num_columns)

@@ -120,7 +120,8 @@ struct AggregateParams {
 struct AttentionParams {
   Csr graph;
   int64_t heads;
-  int64_t width;  // Of a head.
+  int64_t width;        // Of a head.
+  int64_t value_heads;  // `heads`, or on a GPU 1 if they share the values.
   float negative_slope;
   MaskParams mask;
   const float* row_scores;
@@ -142,7 +143,11 @@ struct AttentionParams {
   float* edge_scores_grad;
   float* row_scores_grad;
   float* column_scores_grad;
-  float* values_grad;
+  float* values_grad;  // For every head, also of shared values. On a GPU it may be null.
+
+  constexpr const float* ValuesOf(int64_t column, int64_t head) const {
+    return values + (column * value_heads + (value_heads == 1 ? 0 : head)) * width;
+  }
 
   // The key of a row's mask, in which an edge's place is its number times `heads`, plus the head.
   constexpr uint64_t EdgeKey(int64_t row) const {

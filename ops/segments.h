@@ -9,13 +9,6 @@
 // the operands, so none of them waits for a device, as unique() and repeat_interleave() do.
 namespace gannet::internal {
 
-// From the segments' lengths {2, 0, 1} to their offsets {0, 2, 2, 3}, as int64.
-at::Tensor OffsetsOf(const at::Tensor& lengths);
-
-// The segment of each of the first `count` places: {0, 0, 2} for the offsets above. Past the last
-// segment it is the number of segments.
-at::Tensor SegmentOfEach(const at::Tensor& offsets, int64_t count);
-
 // The places of a vector, in groups of equal keys. There is a group for each place, and the spare
 // ones come last and are empty. The examples are for the keys {7, 3, 7}.
 struct KeyGroups {

@@ -21,18 +21,25 @@ struct Pattern {
   int64_t num_edges() const { return columns.numel(); }
 };
 
+// The Tasks and SplitRows of plan.h, as int32 [items, 4]. The CPU has neither.
+struct Plan {
+  at::Tensor tasks;
+  at::Tensor split_rows;
+};
+
 // AdjacencyState describes each result.
 struct StructureBuilder {
   at::Tensor (*row_of_each_edge)(const Pattern& graph);
   std::vector<at::Tensor> (*transposed)(const Pattern& graph);  // In the order of GraphPart.
   Pattern (*with_self_loops)(const Pattern& graph);
   Pattern (*self_loop_sources)(const Pattern& graph);
+  Plan (*plan)(const Pattern& graph);
 };
 
-// The two give equal results. The first is plain loops, which are quickest on the CPU. The second
-// is LibTorch's operators on sizes that the host knows, so it runs on a GPU without a wait.
+// Plain loops. The builder of a GPU gives equal results, and a plan.
 const StructureBuilder& HostStructure();
-const StructureBuilder& DeviceStructure();
+
+const StructureBuilder& StructureFor(at::Device device);
 
 // Pattern::loops of a graph on the CPU.
 int64_t CountLoops(const Pattern& graph);

@@ -10,12 +10,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from gpu import runs, speed
+from gpu import runs, speed, tasks
 from gpu.machine import FailedError, Machine, SkippedError, require
 
 SECONDS_IN_ALL = 570
-KERNEL_TESTS = "*Attention.*:Aggregate.*:EdgeOperators.*:SparseLinear.*:Operators.*:KeyedDropout.M*"
-FUSED_TESTS = "GatAttention.*EveryLength*:GatAttention.*AnyHeads*"
+KERNEL_TESTS = (
+    "*Attention.*:Aggregate.*:EdgeOperators.*:SparseLinear.*:Operators.*:KeyedDropout.M*"
+    ":CudaStructure.*:GatConv.Matches*"
+)
+FUSED_TESTS = "GatAttention.*EveryLength*:GatAttention.*AnyHeads*:GatConv.Matches*"
 
 # It returns what it found, or raises FailedError or SkippedError.
 Step = Callable[[Machine], str]
@@ -50,13 +53,13 @@ STEPS: dict[str, tuple[int, Step]] = {
     "machine": (40, doctor),
     "tests": (70, tests),
     "cora": (40, runs.accuracy),
-    "auto": (40, partial(runs.task, name="auto")),
+    "auto": (40, partial(tasks.check, name="auto")),
     "sampled-step": (90, speed.sampled_step),
     "attention-8x8": (70, partial(speed.attention, shape=(8, 8))),
     "nccl": (40, runs.nccl),
     "killed-worker": (50, runs.killed_worker),
-    **{name: (40, partial(runs.task, name=name)) for name in runs.TASKS if name != "auto"},
-    "memcheck": (100, partial(sanitizer, tool="memcheck", tests=KERNEL_TESTS)),
+    **{name: (40, partial(tasks.check, name=name)) for name in tasks.TASKS if name != "auto"},
+    "memcheck": (120, partial(sanitizer, tool="memcheck", tests=KERNEL_TESTS)),
     **{name: (30, partial(runs.model, name=name)) for name in ["gat", "gcn", "sage", "gatv2"]},
     "attention-4x32": (70, partial(speed.attention, shape=(4, 32))),
     "gloo": (40, runs.gloo),

@@ -147,7 +147,8 @@ void BackwardInStretches(const AttentionParams& params, int64_t rows, int64_t co
 }
 
 Outputs GatBackward(Graph graph, Graph transpose, at::TensorList tensors, Input grad,
-                    double negative_slope, Input ids, int64_t stream, double rate) {
+                    bool /*to_values*/, double negative_slope, Input ids, int64_t stream,
+                    double rate) {
   AttentionParams params =
       AttentionParamsOf(graph, tensors, negative_slope, MaskOf(ids, stream, rate));
   const int64_t rows = RowsOf(graph);

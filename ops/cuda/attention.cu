@@ -32,6 +32,7 @@ __global__ void __launch_bounds__(kBlock) Forward(const AttentionParams p, const
   const Task task = work.tasks[place.item];
   const int64_t at = place.lane * kCount;
   const int64_t head = at / p.width;
+  const int64_t in_head = at - head * p.width;
   const float own = p.row_scores[task.row * p.heads + head];
   const uint64_t key = p.EdgeKey(task.row);
   OnlineSoftmax softmax;
@@ -48,7 +49,7 @@ __global__ void __launch_bounds__(kBlock) Forward(const AttentionParams p, const
       const int64_t column = p.graph.indices[edge];
       places[i] = edge * p.heads + head;
       scores[i] = p.column_scores[column * p.heads + head];
-      values[i] = Floats<kCount>::Load(p.values + column * flat + at);
+      values[i] = Floats<kCount>::Load(p.ValuesOf(column, head) + in_head);
     }
     float largest = -FLT_MAX;
 #pragma unroll
@@ -65,7 +66,7 @@ __global__ void __launch_bounds__(kBlock) Forward(const AttentionParams p, const
   }
   if (task.slot < 0) sum.Scale(softmax.Inverse(task));
   sum.Store(ResultOf(task, p.output, work.partial_rows, flat) + at);
-  if (at == head * p.width) softmax.Store(task, work, p.heads, head, p.statistics);
+  if (in_head == 0) softmax.Store(task, work, p.heads, head, p.statistics);
 }
 
 // After MergeStatistics.
@@ -164,7 +165,8 @@ __global__ void __launch_bounds__(kBlock, 4)
     const int64_t in_head = tile + place.lane * kCount;
     const bool inside = real && in_head < p.width;
     const Share share{head, head * p.width + (inside ? in_head : 0)};
-    const auto value = Floats<kCount>::Load(p.values + task.row * flat + share.at).OrZeros(inside);
+    const auto value =
+        Floats<kCount>::Load(p.ValuesOf(task.row, head) + (inside ? in_head : 0)).OrZeros(inside);
     Floats<kCount> sum{};
     for (int left = length; __any_sync(kWholeWarp, left > 0); left -= kEdgesAtOnce) {
       Gathered<kCount> edges[kEdgesAtOnce];
@@ -190,7 +192,9 @@ __global__ void __launch_bounds__(kBlock, 4)
         if (live && place.lane == 0) *to = tile == 0 ? grad : *to + grad;
       }
     }
-    if (inside) sum.Store(ResultOf(task, p.values_grad, work.partial_rows, flat) + share.at);
+    if (inside && p.values_grad != nullptr) {
+      sum.Store(ResultOf(task, p.values_grad, work.partial_rows, flat) + share.at);
+    }
   }
   if (real && place.lane == 0) {
     ResultOf(task, p.column_scores_grad, work.partial_heads, p.heads)[head] = total;
@@ -223,7 +227,9 @@ void AttentionBackward(const AttentionParams& p, int64_t rows, const Work& by_ro
          rows, team);
   Launch("BackwardColumns", count == 4 ? BackwardColumns<4> : BackwardColumns<1>,
          by_column.num_tasks * p.heads * team, p, by_column, team);
-  MergeSums(by_column, by_column.partial_rows, p.heads * p.width, p.values_grad);
+  if (p.values_grad != nullptr) {
+    MergeSums(by_column, by_column.partial_rows, p.heads * p.width, p.values_grad);
+  }
   MergeSums(by_column, by_column.partial_heads, p.heads, p.column_scores_grad);
   SumEdges({p.graph, p.heads, p.edge_scores_grad, p.row_scores_grad}, by_row);
 }

@@ -27,6 +27,46 @@ struct Work {
   float* partial_heads;  // [slots, 2, heads]. For EdgeParams, the heads are its width.
 };
 
+struct SizedCsr {
+  const int64_t* offsets;
+  const int32_t* indices;
+  int64_t rows;
+  int64_t edges;
+};
+
+struct TransposeParams {
+  SizedCsr graph;
+  int64_t columns;
+  // The graph's edges after a stable sort by column: their columns, and their places.
+  const int32_t* sorted_columns;
+  const int64_t* order;
+  int64_t* offsets;
+  int32_t* rows;
+  int32_t* edges;
+};
+
+// The edges that are no loops are kept when each row gets a new loop.
+struct LoopParams {
+  SizedCsr graph;
+  const int64_t* kept_before;  // Each edge, and the end. Null if all are kept.
+  int64_t* offsets;            // With the next, the graph that is written.
+  int32_t* indices;
+
+  constexpr int64_t KeptBefore(int64_t edge) const {
+    return kept_before != nullptr ? kept_before[edge] : edge;
+  }
+  constexpr int64_t KeptBeforeRow(int64_t row) const { return KeptBefore(graph.offsets[row]); }
+};
+
+// AdjacencyState and plan.h describe these results.
+void WriteRows(const SizedCsr& graph, int32_t* rows);
+void WriteTranspose(const TransposeParams& params);
+void WritePlan(const SizedCsr& graph, Task* tasks, SplitRow* split_rows);
+// A 0, and then for each edge whether it is kept. Their running sum is LoopParams::kept_before.
+void MarkKeptEdges(const SizedCsr& graph, int64_t* marks);
+void WriteWithSelfLoops(const LoopParams& params);
+void WriteSelfLoopSources(const LoopParams& params);
+
 void Dropout(const DropoutParams& params, int64_t rows);
 
 void EdgeDropout(const EdgeParams& params, const Work& work);

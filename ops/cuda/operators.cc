@@ -47,8 +47,7 @@ class Call {
   Work WorkOn(Graph graph, int64_t heads = 0, int64_t width = 0) {
     const int64_t tasks = graph[kTasks].size(0);
     const int64_t split_rows = graph[kSplitRows].size(0);
-    // Every row that is not split has one task and no slot.
-    const int64_t slots = tasks - (RowsOf(graph) - split_rows);
+    const int64_t slots = kSlotsAWindow * split_rows;
     return {Data<Task>(graph[kTasks]),         tasks,
             Data<SplitRow>(graph[kSplitRows]), split_rows,
             Scratch(slots * heads * width),    Scratch(slots * 2 * heads)};
@@ -224,13 +223,15 @@ Outputs Gat(Graph graph, at::TensorList tensors, double negative_slope, Input id
 }
 
 Outputs GatBackward(Graph graph, Graph transpose, at::TensorList tensors, Input grad,
-                    double negative_slope, Input ids, int64_t stream, double rate) {
+                    bool to_values, double negative_slope, Input ids, int64_t stream, double rate) {
   Call call(grad);
   AttentionParams params =
       AttentionParamsOf(graph, tensors, negative_slope, MaskOf(ids, stream, rate));
   const int64_t rows = RowsOf(graph);
   Outputs grads;
-  for (Input input : tensors.slice(0, kGatOutput)) grads.push_back(call.Like(input));
+  for (Input input : tensors.slice(0, kGatValues)) grads.push_back(call.Like(input));
+  grads.push_back(to_values ? call.New({RowsOf(transpose), params.heads, params.width})
+                            : at::Tensor());
   SetGradients(grads, params);
   if (!grads[kGatEdgeScores].defined()) {
     params.edge_scores_grad = call.Scratch(EdgesOf(graph) * params.heads);
@@ -240,7 +241,7 @@ Outputs GatBackward(Graph graph, Graph transpose, at::TensorList tensors, Input 
   params.row_records = call.Scratch(4 * rows * params.heads);
   if (params.mask.threshold != 0) params.row_keys = call.Scratch<uint64_t>(rows);
   AttentionBackward(params, rows, call.WorkOn(graph, params.heads),
-                    call.WorkOn(transpose, params.heads, params.width));
+                    call.WorkOn(transpose, params.heads, to_values ? params.width : 0));
   return grads;
 }
 

@@ -79,9 +79,9 @@ Tensors Step(Gnn& model, const Graph& graph, const GATQueryOptions& options, con
   return Gradients(*model, model->forward(batch).narrow(0, 0, batch.num_seeds));
 }
 
-void ExpectClose(const Tensors& got, const Tensors& truth) {
+void ExpectClose(const Tensors& got, const Tensors& truth, double most = 5e-6) {
   for (size_t i = 0; i < truth.size(); ++i)
-    EXPECT_LT(Distance(got[i], truth[i]), 5e-6) << "result " << i;
+    EXPECT_LT(Distance(got[i], truth[i]), most) << "result " << i;
 }
 
 // Compares the layer with the paper's formula. `looped` is the block's adjacency with self loops.
@@ -343,8 +343,8 @@ TEST(Gnn, ASplitBatchTakesTheSameStepWithSamplingAndDropout) {
       for (size_t i = 0; i < parts.size(); ++i)
         parts[i] = i == 0 ? at::cat({parts[0], rest[0]}) : parts[i] + rest[i];
       const Tensors whole = Step(model, graph, query, {1, 2, 3, 40, 50});
-      ExpectClose(parts, whole);
       // A BLAS library rounds by the size of the batch.
+      ExpectClose(parts, whole, RunsCudaKernels() ? 2e-5 : 5e-6);
       EXPECT_TRUE(RunsCudaKernels() || parts[0].equal(whole[0]));
     }
   }

@@ -1,4 +1,4 @@
-// What a GPU derives from a graph with LibTorch's operators, against plain loops.
+// What a GPU derives from a graph, against plain loops.
 
 #include "ops/structure.h"
 
@@ -53,7 +53,18 @@ Ids ListOf(const at::Tensor& tensor) {
   return {plain.data_ptr<int64_t>(), plain.data_ptr<int64_t>() + plain.numel()};
 }
 
-TEST(DeviceStructure, EqualsTheHosts) {
+class CudaStructure : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!internal::TakesCudaPaths(TestDevice())) GTEST_SKIP() << "it needs a GPU or the emulator";
+  }
+
+  static const internal::StructureBuilder& Builder() {
+    return internal::StructureFor(TestDevice());
+  }
+};
+
+TEST_F(CudaStructure, EqualsTheHosts) {
   const auto all = [](const internal::StructureBuilder& builder, const Pattern& graph) {
     Tensors results = builder.transposed(graph);
     results.push_back(builder.row_of_each_edge(graph));
@@ -63,50 +74,65 @@ TEST(DeviceStructure, EqualsTheHosts) {
     return results;
   };
   ForRandomPatterns([&](const Pattern& host, const Pattern& sent) {
-    ExpectSameTensors(all(internal::DeviceStructure(), sent), all(internal::HostStructure(), host));
+    ExpectSameTensors(all(Builder(), sent), all(internal::HostStructure(), host));
   });
 }
 
-TEST(DeviceStructure, APlanHasEachRowsPartsLongestFirstAndPaddingThatTouchesNoRow) {
+// Every row has its parts, with slots that are its own, and the rest is padding.
+void ExpectPlanOf(const Ids& offsets, const internal::Plan& plan) {
+  const int64_t spare_slot = internal::kSlotsAWindow * plan.split_rows.size(0) - 1;
+  std::map<int64_t, std::pair<int64_t, int64_t>> slots_of_rows;
+  for (const at::Tensor& entry : plan.split_rows.cpu().unbind()) {
+    const Ids split = ListOf(entry);
+    if (split[1] == split[2]) continue;
+    EXPECT_TRUE(slots_of_rows.try_emplace(split[0], split[1], split[2]).second);
+  }
+
+  std::vector<Ids> parts;
+  int64_t free_slot = 0;
+  for (int64_t row = 0; row + 1 < std::ssize(offsets); ++row) {
+    const int64_t end = offsets[row + 1];
+    ASSERT_EQ(slots_of_rows.contains(row), end - offsets[row] > kLongestTask);
+    if (!slots_of_rows.contains(row)) {
+      parts.push_back({row, offsets[row], end, -1});
+      continue;
+    }
+    ASSERT_GE(slots_of_rows[row].first, free_slot);
+    free_slot = slots_of_rows[row].first;
+    for (int64_t begin = offsets[row]; begin < end; begin += kLongestTask) {
+      parts.push_back({row, begin, std::min(begin + kLongestTask, end), free_slot++});
+    }
+    EXPECT_EQ(free_slot, slots_of_rows[row].second);
+    EXPECT_LE(free_slot, spare_slot);
+  }
+
+  std::vector<Ids> tasks;
+  const Ids numbers = ListOf(plan.tasks);
+  for (auto at = numbers.begin(); at != numbers.end(); at += 4) tasks.emplace_back(at, at + 4);
+  if (spare_slot > 0) std::erase(tasks, Ids{0, 0, 0, spare_slot});
+  std::ranges::sort(tasks);
+  EXPECT_EQ(tasks, parts);
+}
+
+TEST_F(CudaStructure, APlanHasEachRowsPartsAndPaddingThatTouchesNoRow) {
   ForRandomPatterns([](const Pattern& host, const Pattern& sent) {
-    const at::Tensor tasks = internal::PlanTasks(sent.offsets, sent.num_edges());
-    const at::Tensor splits = internal::PlanSplitRows(sent.offsets, sent.num_edges());
-    const int64_t room = tasks.size(0) - host.num_rows() + splits.size(0);
-
-    const Ids offsets = ListOf(host.offsets);
-    std::vector<Ids> parts;
-    std::vector<Ids> split_rows;
-    int64_t slot = 0;
-    for (int64_t row = 0; row < host.num_rows(); ++row) {
-      const int64_t end = offsets[row + 1];
-      if (end - offsets[row] <= kLongestTask) {
-        parts.push_back({row, offsets[row], end, -1});
-        continue;
-      }
-      const int64_t first_slot = slot;
-      for (int64_t begin = offsets[row]; begin < end; begin += kLongestTask) {
-        parts.push_back({row, begin, std::min(begin + kLongestTask, end), slot++});
-      }
-      split_rows.push_back({row, first_slot, slot});
-    }
-    std::ranges::stable_sort(parts, {}, [](const Ids& part) { return part[1] - part[2]; });
-
-    ASSERT_GE(tasks.size(0), std::ssize(parts));
-    for (int64_t i = 0; i < tasks.size(0); ++i) {
-      const Ids padding{host.num_rows() - 1, host.num_edges(), host.num_edges(), slot};
-      EXPECT_EQ(ListOf(tasks[i]), i < std::ssize(parts) ? parts[i] : padding);
-      if (i >= std::ssize(parts)) ++slot;
-    }
-    EXPECT_LE(slot, room);
-    ASSERT_GE(splits.size(0), std::ssize(split_rows));
-    for (int64_t i = 0; i < splits.size(0); ++i) {
-      const Ids got = ListOf(splits[i].narrow(0, 0, 3));
-      EXPECT_TRUE(i < std::ssize(split_rows) ? got == split_rows[i] : got[1] == got[2]) << i;
-    }
+    ExpectPlanOf(ListOf(host.offsets), Builder().plan(sent));
   });
 }
 
-TEST(DeviceStructure, AMergedMatrixHasEachCellOnceWithItsRepeatsAddedUp) {
+TEST_F(CudaStructure, ALargeGraphsPlanHasItsLongestTasksFirst) {
+  Dice dice(20);
+  Ids offsets{0};
+  while (offsets.back() < internal::kEdgesWorthSorting) {
+    offsets.push_back(offsets.back() + dice.Below(3) * dice.Below(2000) + dice.Below(130));
+  }
+  const internal::Plan plan = Builder().plan(
+      {OnDevice(at::tensor(offsets)), OnDevice(at::zeros({offsets.back()}, at::kInt)), 1});
+  ExpectPlanOf(offsets, plan);
+  EXPECT_TRUE(std::ranges::is_sorted(ListOf(plan.tasks.select(1, 1) - plan.tasks.select(1, 2))));
+}
+
+TEST(MergedMatrix, HasEachCellOnceWithItsRepeatsAddedUp) {
   ForRandomPatterns([](const Pattern& host, const Pattern& sent) {
     if (host.num_edges() == 0) return;
     using Cells = std::map<std::pair<int64_t, int64_t>, int64_t>;

@@ -12,6 +12,7 @@
 #include "tests/nn/reference.h"
 #include "tests/support/model_graph.h"
 #include "training/inputs/device_features.h"
+#include "training/inputs/device_sparse_features.h"
 
 namespace gannet::test {
 namespace {
@@ -58,22 +59,74 @@ TEST(DeviceFeatures, TheHottestRowsDisplaceThoseThatCameFirstAndThenStay) {
   }
 }
 
+void AskFromThreeThreads(const std::function<void(const Ids& nodes)>& gather) {
+  const auto ask = [&](uint64_t seed) {
+    Dice dice(seed);
+    for (int batch = 0; batch < 100; ++batch) {
+      Ids nodes(dice.Below(100));
+      for (int64_t& node : nodes) node = dice.Below(1 + dice.Below(250));
+      gather(nodes);
+    }
+  };
+  std::vector<std::future<void>> threads;
+  for (const uint64_t seed : {1, 2, 3}) {
+    threads.push_back(std::async(std::launch::async, ask, seed));
+  }
+  for (std::future<void>& thread : threads) thread.get();
+}
+
 TEST(DeviceFeatures, GivesTheRightRowsToManyThreadsAtAnySize) {
   for (const int64_t rows : {1, 7, 64, 300}) {
     internal::DeviceFeatures features(TestDevice(), rows, 2);
-    const auto ask = [&](uint64_t seed) {
-      Dice dice(seed);
-      for (int batch = 0; batch < 100; ++batch) {
-        Ids nodes(dice.Below(100));
-        for (int64_t& node : nodes) node = dice.Below(1 + dice.Below(250));
-        RowsRead(features, nodes);
-      }
-    };
-    std::vector<std::future<void>> threads;
-    for (const uint64_t seed : {1, 2, 3}) {
-      threads.push_back(std::async(std::launch::async, ask, seed));
+    AskFromThreeThreads([&](const Ids& nodes) { RowsRead(features, nodes); });
+  }
+}
+
+// A node's row has node % 4 entries.
+SparseRows SparseRowsOf(const Ids& nodes) {
+  SparseRows rows{.offsets = {0}};
+  std::vector<float> values;
+  for (const int64_t node : nodes) {
+    for (int64_t entry = 0; entry < node % 4; ++entry) {
+      rows.indices.push_back(node % 5 + 2 * entry);
+      values.push_back(static_cast<float>(10 * node + entry));
     }
-    for (std::future<void>& thread : threads) thread.get();
+    rows.offsets.push_back(std::ssize(values));
+  }
+  const auto bytes = std::as_bytes(std::span(values));
+  rows.bytes.insert(rows.bytes.end(), bytes.begin(), bytes.end());
+  return rows;
+}
+
+int64_t RowsRead(internal::DeviceSparseFeatures& features, const Ids& nodes) {
+  Ids read;
+  const SparseMatrix got = features.Gather(nodes, [&](std::span<const int64_t> places) {
+    for (const int64_t place : places) read.push_back(nodes[place]);
+    return SparseRowsOf(read);
+  });
+  const SparseMatrix truth = ToTensors(SparseRowsOf(nodes), 9);
+  EXPECT_EQ(got.pattern.device(), TestDevice());
+  EXPECT_EQ(got.pattern.num_columns(), 9);
+  EXPECT_TRUE(got.pattern.offsets().cpu().equal(truth.pattern.offsets()));
+  EXPECT_TRUE(got.pattern.columns().cpu().equal(truth.pattern.columns()));
+  EXPECT_TRUE(got.values.cpu().equal(truth.values));
+  return std::ssize(read);
+}
+
+TEST(DeviceSparseFeatures, ReadsEachRowOnceWhileThereIsRoom) {
+  internal::DeviceSparseFeatures features(TestDevice(), 150, 9);
+  EXPECT_EQ(RowsRead(features, {}), 0);
+  EXPECT_EQ(RowsRead(features, IdsFrom(0, 60)), 60);
+  EXPECT_EQ(RowsRead(features, IdsFrom(40, 60)), 40);
+  EXPECT_EQ(RowsRead(features, IdsFrom(0, 100)), 0);
+  EXPECT_EQ(RowsRead(features, IdsFrom(0, 104)), 4);
+  EXPECT_EQ(RowsRead(features, IdsFrom(0, 104)), 3);
+}
+
+TEST(DeviceSparseFeatures, GivesTheRightRowsToManyThreadsAtAnySize) {
+  for (const int64_t entries : {1, 7, 64, 500}) {
+    internal::DeviceSparseFeatures features(TestDevice(), entries, 9);
+    AskFromThreeThreads([&](const Ids& nodes) { RowsRead(features, nodes); });
   }
 }
 

@@ -93,7 +93,13 @@ TEST(Train, FeaturesKeptOnTheDeviceChangeNoWeight) {
   const auto node = [](int row) { return Text(row, ",", Draw(row), ",", row % 2 ? "a" : "b"); };
   const fs::path directed = Imported({"--edges", CsvFile("source,target", 1500, edge), "--nodes",
                                       CsvFile("id,x,label", 300, node)});
-  for (const auto& [graph, recipe] : {std::pair(Generated(), "large"), {directed, "auto"}}) {
+  const auto noted = [&](int row) {
+    return Text(node(row), ",word", DrawBelow(400, row), " and word", DrawBelow(400, row, 1));
+  };
+  const fs::path sparse = Imported({"--edges", CsvFile("source,target", 1500, edge), "--nodes",
+                                    CsvFile("id,x,label,note", 300, noted)});
+  for (const auto& [graph, recipe] :
+       {std::pair(Generated(), "large"), {directed, "auto"}, {sparse, "auto"}}) {
     const auto weights = [&](const char* megabytes) {
       const ScopedVariable room("GANNET_DEVICE_FEATURES_MB", megabytes);
       const fs::path run = NewPath();

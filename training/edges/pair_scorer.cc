@@ -17,7 +17,7 @@ namespace {
 void AddPairScores(const PairScorer& scorer, PairTable table, const at::Tensor& scores) {
   if (table.places.empty()) return;
   const at::Tensor features = ToTensor(std::move(table.values)).view({-1, kPairFeatures});
-  scores.view({-1}).index_add_(0, ToTensor(std::move(table.places)),
+  scores.view({-1}).index_add_(0, ToTensor(std::move(table.places)).to(scores.device()),
                                scorer.of_pairs(features.to(scores.device())));
 }
 

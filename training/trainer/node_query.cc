@@ -12,6 +12,7 @@
 #include "training/distributed/cuda/plugin.h"
 #include "training/distributed/launch_variables.h"
 #include "training/inputs/device_features.h"
+#include "training/inputs/device_sparse_features.h"
 
 namespace gannet::internal {
 namespace {
@@ -21,7 +22,8 @@ struct QueryHalves {
   std::function<Batch(std::span<const NodeId>, const RandomKey&)> sample;
   std::function<void(Batch&)> add_features;
   int64_t width = 0;
-  bool dense_and_constant = false;
+  bool sparse = false;
+  bool timed = false;
 };
 
 QueryHalves HalvesFor(const Graph& graph, const TrainConfig& config) {
@@ -32,8 +34,8 @@ QueryHalves HalvesFor(const Graph& graph, const TrainConfig& config) {
         [inputs, fanouts = config.fanouts](std::span<const NodeId> seeds, const RandomKey& key) {
           return inputs.SampleEdges(seeds, fanouts, key);
         },
-        [inputs](Batch& batch) { inputs.EncodeNodes(batch); }, shape.node_width,
-        !shape.sparse() && !shape.timed};
+        [inputs](Batch& batch) { inputs.EncodeNodes(batch); }, shape.node_width, shape.sparse(),
+        shape.timed};
   }
   GATQueryOptions options = QueryOptions(config);
   options.features.reset();
@@ -44,7 +46,7 @@ QueryHalves HalvesFor(const Graph& graph, const TrainConfig& config) {
           [graph, options, name = features.name](Batch& batch) {
             ReadFeatures(graph, name, options.feature_form, options.missing_value, batch);
           },
-          features.width, features.kind == FeatureKind::kDense};
+          features.width, features.kind == FeatureKind::kSparse};
 }
 
 double BytesForFeatures(const Workers& workers) {
@@ -63,15 +65,45 @@ double BytesForFeatures(const Workers& workers) {
   return static_cast<double>(free) / (2 * sharers);
 }
 
-// As much of the nodes at these places as their features depend on.
-Batch SomeNodesOf(const Batch& batch, std::span<const int64_t> places) {
+// The features of the nodes at these places.
+Batch FeaturesAt(const QueryHalves& halves, const Batch& batch, std::span<const int64_t> places) {
   Batch some;
   some.num_nodes = std::ssize(places);
   for (const int64_t place : places) {
     some.nodes.push_back(batch.nodes[place]);
     if (!batch.degrees.empty()) some.degrees.push_back(batch.degrees[place]);
   }
+  halves.add_features(some);
   return some;
+}
+
+// A sampled batch's features, from the rows that the device keeps. Empty if it has room for none.
+using KeptFeatures = std::function<NodeInput(const Batch&)>;
+
+KeptFeatures KeepDense(const QueryHalves& halves, at::Device device, double bytes, int64_t nodes) {
+  const double row_bytes = sizeof(float) * static_cast<double>(std::max<int64_t>(halves.width, 1));
+  const auto most = static_cast<double>(std::min<int64_t>(nodes, INT32_MAX));
+  const auto rows = static_cast<int64_t>(std::min(bytes / row_bytes, most));
+  if (rows == 0) return {};
+  const auto kept = std::make_shared<DeviceFeatures>(device, rows, halves.width);
+  return [halves, kept](const Batch& batch) {
+    return kept->Gather(batch.nodes, [&](std::span<const int64_t> places) {
+      return FeaturesAt(halves, batch, places).features;
+    });
+  };
+}
+
+KeptFeatures KeepSparse(const QueryHalves& halves, at::Device device, double bytes) {
+  constexpr double kMostEntries = 1e15;
+  const auto entries =
+      static_cast<int64_t>(std::min(bytes / DeviceSparseFeatures::kBytesOfAnEntry, kMostEntries));
+  if (entries == 0) return {};
+  const auto kept = std::make_shared<DeviceSparseFeatures>(device, entries, halves.width);
+  return [halves, kept](const Batch& batch) {
+    return kept->Gather(batch.nodes, [&](std::span<const int64_t> places) {
+      return FeaturesAt(halves, batch, places).sparse_features.value_or(SparseRows());
+    });
+  };
 }
 
 }  // namespace
@@ -89,21 +121,15 @@ NodeQuery QueryWithKeptFeatures(const Graph& graph, const TrainConfig& config,
                                 const Workers& workers) {
   const at::Device device = workers.device();
   const QueryHalves halves = HalvesFor(graph, config);
-  const double row_bytes = sizeof(float) * static_cast<double>(std::max<int64_t>(halves.width, 1));
-  const auto most = static_cast<double>(std::min<int64_t>(graph.info().nodes, INT32_MAX));
-  const auto rows = static_cast<int64_t>(std::min(BytesForFeatures(workers) / row_bytes, most));
-  if (rows == 0 || !halves.dense_and_constant) return PlainQuery(graph, config, device);
-
-  const auto kept = std::make_shared<DeviceFeatures>(device, rows, halves.width);
+  const double bytes = halves.timed ? 0 : BytesForFeatures(workers);
+  const KeptFeatures kept = halves.sparse ? KeepSparse(halves, device, bytes)
+                                          : KeepDense(halves, device, bytes, graph.info().nodes);
+  if (!kept) return PlainQuery(graph, config, device);
   return [halves, kept, device](std::span<const NodeId> seeds, const RandomKey& key) {
     Batch batch = halves.sample(seeds, key);
-    const at::Tensor features = kept->Gather(batch.nodes, [&](std::span<const int64_t> places) {
-      Batch some = SomeNodesOf(batch, places);
-      halves.add_features(some);
-      return std::move(some.features);
-    });
+    NodeInput features = kept(batch);
     TensorBatch tensors = ToTensors(std::move(batch), device);
-    tensors.features = features;
+    tensors.features = std::move(features);
     return tensors;
   };
 }

@@ -15,7 +15,7 @@ using NodeQuery = std::function<TensorBatch(std::span<const NodeId> seeds, const
 // Each batch carries its features.
 NodeQuery PlainQuery(const Graph& graph, const TrainConfig& config, at::Device device);
 
-// The same batches. On a GPU, dense features that do not change with time come from DeviceFeatures,
+// The same batches. On a GPU, features that do not change with time come from rows on the device,
 // which copies of the query share.
 NodeQuery QueryWithKeptFeatures(const Graph& graph, const TrainConfig& config,
                                 const Workers& workers);

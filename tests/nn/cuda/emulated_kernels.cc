@@ -6,6 +6,7 @@
 #include "ops/cuda/attention.cu"
 #include "ops/cuda/edges.cu"
 #include "ops/cuda/maximum.cu"
+#include "ops/cuda/structure.cu"
 // NOLINTEND(bugprone-suspicious-include)
 
 CUstream_st* gannet::internal::cuda::CurrentStream() { return nullptr; }

@@ -21,6 +21,9 @@ extern "C" const char* __asan_default_options() {
 const gannet::internal::Operators& gannet::internal::OperatorsForCpu() {
   return *gannet_cuda_operators();
 }
+const gannet::internal::StructureBuilder& gannet::internal::StructureForCpu() {
+  return *gannet_cuda_structure();
+}
 bool gannet::internal::TakesCudaPaths(c10::Device /*device*/) { return true; }
 
 namespace gannet::internal::cuda {
