@@ -211,13 +211,11 @@ at::Tensor GatConvImpl::forward(const NodeInput& input, const TensorBlock& block
   at::Tensor out;
   at::Tensor weights;
   if (options_.aggregate_first && x.is_dense() && value_dropout.rate == 0) {
-    // (x W) a = x (W a), so no column need be projected.
     const at::Tensor by_head = SplitHeads(weight, options_);
-    const at::Tensor self = ScoreHeads(by_head, attention_self);
-    const at::Tensor neighbor = ScoreHeads(by_head, attention_neighbor);
-    out = x.Attend(adjacency, by_head, self, neighbor, attention);
+    out = x.Attend(adjacency, by_head, attention_self, attention_neighbor, attention);
     if (attention_weights != nullptr) {
-      weights = GatAttentionWeights(adjacency, x.ProjectRows(self), x.Project(neighbor), attention);
+      weights = GatAttentionWeights(adjacency, x.ProjectRows(ScoreHeads(by_head, attention_self)),
+                                    x.Project(ScoreHeads(by_head, attention_neighbor)), attention);
     }
   } else {
     const auto [row_scores, column_scores, values] =

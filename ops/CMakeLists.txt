@@ -21,6 +21,7 @@ gannet_library(ops
   SOURCES
     adjacency.cc
     attention.cc
+    cpu/layer_operators.cc
     cpu/operators.cc
     cpu_device.cc
     cuda_library.cc

@@ -1,10 +1,8 @@
 // The attention operators: their checks, their gradients, and their twins composed of parts.
 
 #include <ATen/ops/leaky_relu.h>
-#include <ATen/ops/stack.h>
 
 #include "ops/adjacency_state.h"
-#include "ops/cpu/kernels.h"
 #include "ops/gatv2.h"
 #include "ops/input_attention.h"
 #include "ops/node_passes.h"
@@ -46,95 +44,52 @@ struct GatFunction : torch::autograd::Function<GatFunction> {
 
   static variable_list backward(AutogradContext* context, const variable_list& output_grads) {
     const auto& [adjacency, negative_slope, mask] = Restore<Settings>(context);
-    const variable_list tensors = context->get_saved_variables();
-    const bool to_values = tensors[kGatValues].requires_grad();
-    variable_list grads = Dispatch().gat_backward(Rows(adjacency), Transpose(adjacency), tensors,
-                                                  output_grads[0].contiguous(), to_values,
-                                                  negative_slope, mask.ids, mask.stream, mask.rate);
-    if (to_values) grads[kGatValues] = SumToHeads(grads[kGatValues], tensors[kGatValues]);
+    variable_list grads = Dispatch().gat_backward(
+        Rows(adjacency), Transpose(adjacency), context->get_saved_variables(),
+        output_grads[0].contiguous(), negative_slope, mask.ids, mask.stream, mask.rate);
     grads.emplace_back();
     return grads;
   }
 };
 
+// (x W) a = x (W a), so the scores come from two probes W a, and no column need be projected.
 struct InputAttentionFunction : torch::autograd::Function<InputAttentionFunction> {
-  enum Slot : uint8_t { kInput, kWeight, kProbes, kEdgeScores, kScores, kStatistics };
-
-  static InputAttentionParams ParamsFor(const Settings& settings, const variable_list& tensors) {
-    return {.graph = CsrOf(Rows(settings.adjacency)),
-            .rows = settings.adjacency.num_rows(),
-            .heads = tensors[kWeight].size(1),
-            .depth = tensors[kWeight].size(0),
-            .width = tensors[kWeight].size(2),
-            .negative_slope = static_cast<float>(settings.negative_slope),
-            .mask = settings.mask.params(),
-            .input = Data(tensors[kInput]),
-            .probes = Data(tensors[kProbes]),
-            .edge_scores = Data(tensors[kEdgeScores]),
-            .weight = Data(tensors[kWeight]),
-            .scores = Data(tensors[kScores]),
-            .statistics = Data(tensors[kStatistics])};
-  }
-
   static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const at::Tensor& weight,
-                            const at::Tensor& probes, const std::optional<at::Tensor>& edge_scores,
+                            const at::Tensor& self, const at::Tensor& neighbor,
+                            const std::optional<at::Tensor>& edge_scores,
                             const Settings& settings) {
-    const int64_t rows = settings.adjacency.num_rows();
-    const int64_t heads = weight.size(1);
-    const variable_list tensors{x,
-                                weight,
-                                probes,
-                                edge_scores.value_or(at::Tensor()),
-                                NewHostTensor({settings.adjacency.num_edges(), heads}),
-                                NewHostTensor({rows, 2, heads})};
-    InputAttentionParams params = ParamsFor(settings, tensors);
-    at::Tensor output = NewHostTensor({rows, heads, params.width});
-    params.output = Data(output);
-    ForRows(rows, params.graph.offsets, probes.numel(), InputAttentionForward, params);
+    const auto& [adjacency, negative_slope, mask] = settings;
+    const variable_list probes =
+        Dispatch().score_heads({weight, self, neighbor}, weight.size(0), {}, 0, 0);
+    variable_list tensors{x, weight, probes[0], probes[1], edge_scores.value_or(at::Tensor())};
+    const variable_list results = Dispatch().input_attention(
+        Rows(adjacency), tensors, negative_slope, mask.ids, mask.stream, mask.rate);
+    tensors.insert(tensors.end(), results.begin(), results.end() - 1);
+    tensors.insert(tensors.end(), {self, neighbor});
     Save(context, settings);
     context->save_for_backward(tensors);
-    return output;
+    return results.back();
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& output_grads) {
-    const auto& settings = Restore<Settings>(context);
-    const variable_list tensors = context->get_saved_variables();
-    InputAttentionParams params = ParamsFor(settings, tensors);
-    const bool to_input = context->needs_input_grad(kInput);
-    const bool to_edges = tensors[kEdgeScores].defined();
-    const auto new_if = [](bool wanted, at::IntArrayRef shape) {
-      return wanted ? NewHostTensor(shape) : at::Tensor();
-    };
-    const std::vector<int64_t> chunks =
-        ChunkOffsets(params.graph, params.rows, params.RowsInAChunk());
-    const int64_t weights = tensors[kWeight].numel();
-    const at::Tensor grad = output_grads[0].contiguous();
-    const at::Tensor transposed = tensors[kWeight].transpose(0, 2).contiguous();
-    const at::Tensor partials =
-        NewHostTensor({std::ssize(chunks) - 1, weights + tensors[kProbes].numel()});
-    const at::Tensor scores_grad = new_if(to_input || to_edges, tensors[kScores].sizes());
-    const at::Tensor edge_weights = new_if(to_input || to_edges, tensors[kScores].sizes());
-    const at::Tensor sums_grad = new_if(to_input, {params.rows, params.heads, params.depth});
-    const at::Tensor input_grad = new_if(to_input, tensors[kInput].sizes());
-    params.weight = Data(transposed);
-    params.output_grad = Data(grad);
-    params.parameter_grads = Data(partials);
-    params.scores_grad = Data(scores_grad);
-    params.edge_weights = Data(edge_weights);
-    params.sums_grad = Data(sums_grad);
-    params.input_grad = Data(input_grad);
-    const int64_t flat = params.heads * params.depth;
-    ForRows(partials.size(0), chunks.data(), 2 * flat, InputAttentionBackwardChunks, params);
-    if (to_input) {
-      params.transpose = CsrOf(Transpose(settings.adjacency));
-      ForRows(input_grad.size(0), params.transpose.offsets, flat, InputAttentionBackwardColumns,
-              params);
-    }
-    const at::Tensor sums = SumChunks(partials);
-    return {input_grad,
-            sums.slice(0, 0, weights).view_as(tensors[kWeight]),
-            sums.slice(0, weights).view_as(tensors[kProbes]),
-            to_edges ? scores_grad : at::Tensor(),
+    const auto& [adjacency, negative_slope, mask] = Restore<Settings>(context);
+    const variable_list saved = context->get_saved_variables();
+    const size_t vectors = saved.size() - 2;
+    const bool to_input = context->needs_input_grad(0);
+    const variable_list grads = Dispatch().input_attention_backward(
+        Rows(adjacency), to_input ? Transpose(adjacency) : at::TensorList(),
+        at::TensorList(saved).slice(0, vectors), output_grads[0].contiguous(), negative_slope,
+        mask.ids, mask.stream, mask.rate);
+    const variable_list of_parameters = Dispatch().score_heads_backward(
+        {saved[kInputAttentionWeight], saved[vectors], saved[vectors + 1]},
+        {grads[kInputAttentionRowProbe], grads[kInputAttentionColumnProbe],
+         grads[kInputAttentionWeight]},
+        {}, 0, 0);
+    return {grads[kInputAttentionInput],
+            of_parameters[0],
+            of_parameters[1],
+            of_parameters[2],
+            grads[kInputAttentionEdgeScores],
             {}};
   }
 };
@@ -202,29 +157,15 @@ at::Tensor LeakySum(const Adjacency& adjacency, const at::Tensor& rows, const at
   return at::leaky_relu(edges.defined() ? ends.add(edges) : ends, negative_slope);
 }
 
-// The fused kernel sums the inputs, which all heads share, and those sums are projected.
-at::Tensor InputAttentionOnGpu(const Adjacency& adjacency, const at::Tensor& x,
-                               const at::Tensor& weight, const at::Tensor& row_probe,
-                               const at::Tensor& column_probe, const GatAttentionOptions& options) {
-  const at::Tensor row_scores = x.narrow(0, 0, adjacency.num_rows()).mm(row_probe);
-  const at::Tensor sums =
-      GatFunction::apply(row_scores, x.mm(column_probe),
-                         IfDefined(EdgeScores(adjacency, options, {"heads", weight.size(1)})),
-                         x.contiguous().unsqueeze(1), Settings(adjacency, options));
-  return sums.transpose(0, 1).bmm(weight.transpose(0, 1)).transpose(0, 1).contiguous();
-}
-
 }  // namespace
 
 at::Tensor InputAttention(const Adjacency& adjacency, const at::Tensor& x, const at::Tensor& weight,
-                          const at::Tensor& row_probe, const at::Tensor& column_probe,
+                          const at::Tensor& attention_self, const at::Tensor& attention_neighbor,
                           const GatAttentionOptions& options) {
-  if (TakesCudaPaths(x.device())) {
-    return InputAttentionOnGpu(adjacency, x, weight, row_probe, column_probe, options);
-  }
+  CheckAttentionVectors(weight, attention_self, attention_neighbor);
   return InputAttentionFunction::apply(
-      x.contiguous(), weight.contiguous(),
-      at::stack({row_probe.t(), column_probe.t()}).contiguous(),
+      x.contiguous(), weight.contiguous(), attention_self.contiguous(),
+      attention_neighbor.contiguous(),
       IfDefined(EdgeScores(adjacency, options, {"heads", weight.size(1)})),
       Settings(adjacency, options));
 }

@@ -38,12 +38,18 @@ void ForEachOperator(Visit visit) {
   visit(Member<&Operators::weighted_max_backward>(), "weighted_max_backward",
         "(Tensor[] graph, Tensor[] transpose, Tensor values, Tensor weights, Tensor winners, "
         "Tensor grad) -> Tensor[]");
-  visit(Member<&Operators::gat>(), "gat",
-        "(Tensor[] graph, Tensor[] tensors, float negative_slope, " + mask + "Tensor[]");
-  visit(Member<&Operators::gat_backward>(), "gat_backward",
-        "(Tensor[] graph, Tensor[] transpose, Tensor[] tensors, Tensor grad, "
-        "bool to_values, float negative_slope, " +
-            mask + "Tensor[]");
+  const std::string settings = "float negative_slope, " + mask + "Tensor[]";
+  const std::string forward = "(Tensor[] graph, Tensor[] tensors, " + settings;
+  const std::string backward =
+      "(Tensor[] graph, Tensor[] transpose, Tensor[] tensors, Tensor grad, " + settings;
+  visit(Member<&Operators::gat>(), "gat", forward);
+  visit(Member<&Operators::gat_backward>(), "gat_backward", backward);
+  visit(Member<&Operators::score_heads>(), "score_heads",
+        "(Tensor[] tensors, int rows, " + mask + "Tensor[]");
+  visit(Member<&Operators::score_heads_backward>(), "score_heads_backward",
+        "(Tensor[] tensors, Tensor[] grads, " + mask + "Tensor[]");
+  visit(Member<&Operators::input_attention>(), "input_attention", forward);
+  visit(Member<&Operators::input_attention_backward>(), "input_attention_backward", backward);
 }
 
 // Registrations last as long as their library, and these are never destroyed.

@@ -56,11 +56,35 @@ struct Operators {
   // From the tensors up to kGatValues, to the next two.
   Outputs (*gat)(Graph graph, at::TensorList tensors, double negative_slope, Input ids,
                  int64_t stream, double rate);
-  // From all the tensors, to the gradients of those up to kGatValues. Without `to_values`, that of
-  // the values may be absent.
+  // From all the tensors, to the gradients of those up to kGatValues.
   Outputs (*gat_backward)(Graph graph, Graph transpose, at::TensorList tensors, Input grad,
-                          bool to_values, double negative_slope, Input ids, int64_t stream,
-                          double rate);
+                          double negative_slope, Input ids, int64_t stream, double rate);
+  // From the first three arguments of ScoreHeads to its results. Without dropout, the values are
+  // absent.
+  Outputs (*score_heads)(at::TensorList tensors, int64_t rows, Input ids, int64_t stream,
+                         double rate);
+  // From the gradients of those results to those of the tensors.
+  Outputs (*score_heads_backward)(at::TensorList tensors, at::TensorList grads, Input ids,
+                                  int64_t stream, double rate);
+  // From the tensors before kInputAttentionKept to those that the device keeps, and then the
+  // output.
+  Outputs (*input_attention)(Graph graph, at::TensorList tensors, double negative_slope, Input ids,
+                             int64_t stream, double rate);
+  // From the same tensors and the kept ones, to the gradients of the former. With an empty
+  // `transpose`, that of the input is absent.
+  Outputs (*input_attention_backward)(Graph graph, Graph transpose, at::TensorList tensors,
+                                      Input grad, double negative_slope, Input ids, int64_t stream,
+                                      double rate);
+};
+
+// An edge's score is its ends' inputs times the two probes [depth, heads], plus its own.
+enum InputAttentionTensor : uint8_t {
+  kInputAttentionInput,
+  kInputAttentionWeight,
+  kInputAttentionRowProbe,
+  kInputAttentionColumnProbe,
+  kInputAttentionEdgeScores,
+  kInputAttentionKept,
 };
 
 enum GatTensor : uint8_t {
@@ -120,6 +144,19 @@ inline AttentionParams AttentionParamsOf(at::TensorList graph, at::TensorList te
           .values = Data(tensors[kGatValues]),
           .output = backward ? Data(tensors[kGatOutput]) : nullptr,
           .statistics = backward ? Data(tensors[kGatStatistics]) : nullptr};
+}
+
+// `results` are the outputs of score_heads, or their gradients.
+inline ScoreParams ScoreParamsOf(at::TensorList tensors, at::TensorList results,
+                                 const MaskParams& mask) {
+  return {.rows = {results[0].size(0), results[1].size(0)},
+          .heads = tensors[1].size(0),
+          .width = tensors[1].size(1),
+          .mask = mask,
+          .input = Data(tensors[0]),
+          .attention = {Data(tensors[1]), Data(tensors[2])},
+          .scores = {Data(results[0]), Data(results[1])},
+          .values = Data(results[2])};
 }
 
 inline void SetGradients(at::TensorList grads, AttentionParams& params) {

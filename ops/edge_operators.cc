@@ -10,6 +10,11 @@ namespace gannet {
 namespace internal {
 namespace {
 
+// The gradient of values that may have been shared by all the heads.
+at::Tensor SumToHeads(const at::Tensor& grad, const at::Tensor& values) {
+  return grad.size(1) == values.size(1) ? grad : grad.sum(1, /*keepdim=*/true);
+}
+
 struct EdgeDropoutFunction : torch::autograd::Function<EdgeDropoutFunction> {
   static at::Tensor Drop(const at::Tensor& x, const Adjacency& adjacency, const Mask& mask) {
     return Dispatch().edge_dropout(Rows(adjacency), x, false, mask.ids, mask.stream, mask.rate);

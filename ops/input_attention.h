@@ -4,11 +4,11 @@
 
 namespace gannet::internal {
 
-// GatAttention of the values x [columns, depth] times weight [depth, heads, width], and of the
-// scores x times each of the two probes [depth, heads]. It sums before it projects. Only the
-// options are checked.
+// GatAttention of the values x [columns, depth] times weight [depth, heads, width], with the scores
+// that the two attention vectors [heads, width] give them. It sums before it projects. x is not
+// checked.
 at::Tensor InputAttention(const Adjacency& adjacency, const at::Tensor& x, const at::Tensor& weight,
-                          const at::Tensor& row_probe, const at::Tensor& column_probe,
+                          const at::Tensor& attention_self, const at::Tensor& attention_neighbor,
                           const GatAttentionOptions& options);
 
 }  // namespace gannet::internal

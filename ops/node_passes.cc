@@ -26,46 +26,24 @@ struct DropoutFunction : torch::autograd::Function<DropoutFunction> {
 };
 
 struct ScoreFunction : torch::autograd::Function<ScoreFunction> {
-  // `inputs` are the projected features and both attention vectors; `scores` both scores.
-  static ScoreParams ParamsFor(const variable_list& inputs, const variable_list& scores,
-                               const Mask& mask) {
-    return {.rows = {scores[0].size(0), scores[1].size(0)},
-            .heads = inputs[1].size(0),
-            .width = inputs[1].size(1),
-            .mask = mask.params(),
-            .input = Data(inputs[0]),
-            .attention = {Data(inputs[1]), Data(inputs[2])},
-            .scores = {Data(scores[0]), Data(scores[1])}};
-  }
-
   static variable_list forward(AutogradContext* context, const at::Tensor& projected,
                                const at::Tensor& self, const at::Tensor& neighbor, int64_t rows,
                                const Mask& mask) {
-    variable_list outputs{NewHostTensor({rows, self.size(0)}),
-                          NewHostTensor({projected.size(0), self.size(0)}),
-                          mask.drops() ? NewHostTensor(projected.sizes()) : projected};
-    ScoreParams params = ParamsFor({projected, self, neighbor}, outputs, mask);
-    if (mask.drops()) params.values = Data(outputs[2]);
-    ForRows(projected.size(0), nullptr, 2 * self.numel(), ScoreRows, params);
+    const variable_list inputs{projected, self, neighbor};
+    variable_list outputs = Dispatch().score_heads(inputs, rows, mask.ids, mask.stream, mask.rate);
+    if (!mask.drops()) outputs[2] = projected;
     Save(context, mask);
-    context->save_for_backward({projected, self, neighbor});
+    context->save_for_backward(inputs);
     return outputs;
   }
 
   static variable_list backward(AutogradContext* context, variable_list grads) {
     for (at::Tensor& grad : grads) grad = grad.contiguous();
-    const variable_list inputs = context->get_saved_variables();
-    ScoreParams params = ParamsFor(inputs, grads, Restore<Mask>(context));
-    const at::Tensor input_grad = NewHostTensor(inputs[0].sizes());
-    const at::Tensor partials =
-        NewHostTensor({Chunks(params.rows[1]), 2, params.heads, params.width});
-    params.values = Data(grads[2]);
-    params.input_grad = Data(input_grad);
-    params.attention_grads = Data(partials);
-    ForRows(partials.size(0), nullptr, kRowsInAChunk * inputs[1].numel(), ScoreBackwardChunks,
-            params);
-    const at::Tensor sums = SumChunks(partials);
-    return {input_grad, sums[0], sums[1], {}, {}};
+    const Mask& mask = Restore<Mask>(context);
+    variable_list results = Dispatch().score_heads_backward(context->get_saved_variables(), grads,
+                                                            mask.ids, mask.stream, mask.rate);
+    results.insert(results.end(), 2, at::Tensor());
+    return results;
   }
 };
 
@@ -107,18 +85,19 @@ struct BiasFunction : torch::autograd::Function<BiasFunction> {
 
 }  // namespace
 
-AttentionInputs ScoreHeads(const at::Tensor& projected, const at::Tensor& attention_self,
-                           const at::Tensor& attention_neighbor, int64_t rows,
-                           const Dropout& dropout) {
+void CheckAttentionVectors(const at::Tensor& projected, const at::Tensor& attention_self,
+                           const at::Tensor& attention_neighbor) {
   const Dimension heads{"heads", projected.size(1)};
   const Dimension width{"width", projected.size(2)};
   CheckOperand("attention_self", attention_self, projected.device(), {heads, width});
   CheckOperand("attention_neighbor", attention_neighbor, projected.device(), {heads, width});
+}
+
+AttentionInputs ScoreHeads(const at::Tensor& projected, const at::Tensor& attention_self,
+                           const at::Tensor& attention_neighbor, int64_t rows,
+                           const Dropout& dropout) {
+  CheckAttentionVectors(projected, attention_self, attention_neighbor);
   RequireInRange("the number of a block's rows", rows, 0, projected.size(0));
-  if (TakesCudaPaths(projected.device())) {
-    return {ScoreHeads(projected.narrow(0, 0, rows), attention_self),
-            ScoreHeads(projected, attention_neighbor), KeyedDropout(projected, dropout)};
-  }
   const variable_list outputs = ScoreFunction::apply(
       projected.contiguous(), attention_self.contiguous(), attention_neighbor.contiguous(), rows,
       Mask(dropout, Purpose::kDropout, projected.size(0), projected.device()));
@@ -126,7 +105,6 @@ AttentionInputs ScoreHeads(const at::Tensor& projected, const at::Tensor& attent
 }
 
 at::Tensor ScoreHeads(const at::Tensor& projected, const at::Tensor& attention) {
-  if (TakesCudaPaths(projected.device())) return projected.mul(attention).sum(2);
   return ScoreHeads(projected, attention.detach(), attention, 0, {}).column_scores;
 }
 

@@ -5,9 +5,9 @@
 
 #include "gannet/ops.h"
 
-// Steps of the built-in layers, with gradients. On the CPU they are fused, and their sums over
-// nodes do not depend on the threads as LibTorch's do. Their first argument is another operator's
-// output, and is not checked again.
+// Steps of the built-in layers, with gradients. On the CPU their sums over nodes do not depend on
+// the threads as LibTorch's do. Their first argument is another operator's output, and is not
+// checked again.
 namespace gannet::internal {
 
 struct AttentionInputs {
@@ -15,6 +15,10 @@ struct AttentionInputs {
   at::Tensor column_scores;
   at::Tensor values;
 };
+
+// Both must be [heads, width], like each row of `projected`.
+void CheckAttentionVectors(const at::Tensor& projected, const at::Tensor& attention_self,
+                           const at::Tensor& attention_neighbor);
 
 // From projected [columns, heads, width]: each head's dot products with the two attention vectors,
 // for the first `rows` nodes and for all, and then KeyedDropout(projected).

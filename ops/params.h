@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "base/random.h"
@@ -110,6 +111,21 @@ struct AggregateParams {
   }
 };
 
+// scores[k][i, h] = input[i, h] . attention[k][h], and values = input after dropout. Side 0 is the
+// node that gathers, and has only the first `rows[0]` rows.
+struct ScoreParams {
+  std::array<int64_t, 2> rows;
+  int64_t heads;
+  int64_t width;
+  MaskParams mask;
+  const float* input;
+  std::array<const float*, 2> attention;
+  std::array<float*, 2> scores;  // In the backward pass their gradients, like `values`.
+  float* values;                 // Null in a forward pass without dropout.
+  float* input_grad;
+  float* attention_grads;  // [chunks, 2, heads, width]
+};
+
 // With a = softmax weight, m = dropout mask, s = slope of the LeakyReLU and g = output gradient,
 // the gradient of edge (i, j)'s score is
 //
@@ -121,7 +137,7 @@ struct AttentionParams {
   Csr graph;
   int64_t heads;
   int64_t width;        // Of a head.
-  int64_t value_heads;  // `heads`, or on a GPU 1 if they share the values.
+  int64_t value_heads;  // `heads`, or 1 where a GPU's InputAttention sums its inputs.
   float negative_slope;
   MaskParams mask;
   const float* row_scores;
@@ -143,7 +159,7 @@ struct AttentionParams {
   float* edge_scores_grad;
   float* row_scores_grad;
   float* column_scores_grad;
-  float* values_grad;  // For every head, also of shared values. On a GPU it may be null.
+  float* values_grad;
 
   constexpr const float* ValuesOf(int64_t column, int64_t head) const {
     return values + (column * value_heads + (value_heads == 1 ? 0 : head)) * width;

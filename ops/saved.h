@@ -23,11 +23,6 @@ inline std::optional<at::Tensor> IfDefined(const at::Tensor& tensor) {
   return tensor.defined() ? std::optional(tensor) : std::nullopt;
 }
 
-// The gradient of values [nodes, heads or 1, width] that may have been shared by all the heads.
-inline at::Tensor SumToHeads(const at::Tensor& grad, const at::Tensor& values) {
-  return grad.size(1) == values.size(1) ? grad : grad.sum(1, /*keepdim=*/true);
-}
-
 template <class T>
 struct Saved : torch::CustomClassHolder {
   explicit Saved(T kept) : value(std::move(kept)) {}

@@ -58,7 +58,7 @@ STEPS: dict[str, tuple[int, Step]] = {
     "attention-8x8": (70, partial(speed.attention, shape=(8, 8))),
     "nccl": (40, runs.nccl),
     "killed-worker": (50, runs.killed_worker),
-    **{name: (40, partial(tasks.check, name=name)) for name in tasks.TASKS if name != "auto"},
+    **{name: (60, partial(tasks.check, name=name)) for name in tasks.TASKS if name != "auto"},
     "memcheck": (120, partial(sanitizer, tool="memcheck", tests=KERNEL_TESTS)),
     **{name: (30, partial(runs.model, name=name)) for name in ["gat", "gcn", "sage", "gatv2"]},
     "attention-4x32": (70, partial(speed.attention, shape=(4, 32))),

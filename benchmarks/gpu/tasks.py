@@ -37,7 +37,9 @@ TASKS = {
     "timed": Task("--label-column kind", SAMPLED, node_columns=("time",), edge_columns=("time",)),
     "regress": Task("--label-column size"),
     "link": Task("--undirected", "--task link", "--top-k 3", PAIR),
-    "timed-link": Task("", "--task link --blocks", "--top-k 3", PAIR, edge_columns=("time",)),
+    "timed-link": Task(
+        "", "--task link --blocks --batch-size 200", "--top-k 3", PAIR, edge_columns=("time",)
+    ),
     "embed": Task("--undirected", "--task embed", explaining=PAIR),
     "edge-labels": Task("--edge-label-column sign", explaining=PAIR),
 }

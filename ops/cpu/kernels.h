@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 
 #include "ops/params.h"
@@ -43,21 +42,6 @@ void MatmulRows(const MatmulParams& params, int64_t begin, int64_t end);
 // A gradient that sums over all nodes is summed in chunks of this many, whatever the threads. The
 // kernels that do so count chunks, not rows, and write a partial sum for each.
 inline constexpr int64_t kRowsInAChunk = 128;
-
-// scores[k][i, h] = input[i, h] . attention[k][h], and values = input after dropout. Side 0 is the
-// node that gathers, and has only the first `rows[0]` rows.
-struct ScoreParams {
-  std::array<int64_t, 2> rows;
-  int64_t heads;
-  int64_t width;
-  MaskParams mask;
-  const float* input;
-  std::array<const float*, 2> attention;
-  std::array<float*, 2> scores;  // In the backward pass their gradients, like `values`.
-  float* values;                 // Null in a forward pass without dropout.
-  float* input_grad;
-  float* attention_grads;  // [chunks, 2, heads, width]
-};
 
 void ScoreRows(const ScoreParams& params, int64_t begin, int64_t end);
 void ScoreBackwardChunks(const ScoreParams& params, int64_t begin, int64_t end);

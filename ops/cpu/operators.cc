@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "ops/cpu/kernels.h"
+#include "ops/cpu/layer_operators.h"
 #include "ops/dispatch.h"
 #include "ops/operands.h"
 
@@ -147,8 +148,7 @@ void BackwardInStretches(const AttentionParams& params, int64_t rows, int64_t co
 }
 
 Outputs GatBackward(Graph graph, Graph transpose, at::TensorList tensors, Input grad,
-                    bool /*to_values*/, double negative_slope, Input ids, int64_t stream,
-                    double rate) {
+                    double negative_slope, Input ids, int64_t stream, double rate) {
   AttentionParams params =
       AttentionParamsOf(graph, tensors, negative_slope, MaskOf(ids, stream, rate));
   const int64_t rows = RowsOf(graph);
@@ -170,10 +170,22 @@ Outputs GatBackward(Graph graph, Graph transpose, at::TensorList tensors, Input 
 }  // namespace
 
 const Operators& CpuOperators() {
-  static constexpr Operators kOperators{
-      Drop,     DropEdges,   AddEnds,       DotEnds,     Softmax,
-      SumEdges, WeightedSum, SparseProduct, WeightedMax, WeightedMaxBackward,
-      Gat,      GatBackward};
+  static constexpr Operators kOperators{Drop,
+                                        DropEdges,
+                                        AddEnds,
+                                        DotEnds,
+                                        Softmax,
+                                        SumEdges,
+                                        WeightedSum,
+                                        SparseProduct,
+                                        WeightedMax,
+                                        WeightedMaxBackward,
+                                        Gat,
+                                        GatBackward,
+                                        Scores,
+                                        ScoresBackward,
+                                        AttendToInputs,
+                                        AttendToInputsBackward};
   return kOperators;
 }
 

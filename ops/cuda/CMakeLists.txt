@@ -1,10 +1,10 @@
 # The host's side, which the tests also link with emulated kernels.
-add_library(gannet_cuda_host OBJECT operators.cc sparse.cc structure_builder.cc)
+add_library(gannet_cuda_host OBJECT layer_operators.cc operators.cc sparse.cc structure_builder.cc)
 target_include_directories(gannet_cuda_host PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(gannet_cuda_host SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(gannet_cuda_host PRIVATE gannet_libtorch gannet_options)
 
-gannet_nvcc(kernels attention.cu edges.cu maximum.cu structure.cu)
+gannet_nvcc(kernels attention.cu edges.cu input_attention.cu maximum.cu scores.cu structure.cu)
 
 # Loaded by LoadCuda. It links none of our static libraries, whose state a program already has.
 add_library(gannet_cuda SHARED library.cc ${kernels})

@@ -1,27 +1,15 @@
 // Fused GAT attention. A thread owns a few floats of one head of one task, and walks the task's
 // edges with its sums in registers. So 8 heads of 8 take 16 threads, and two tasks fill a warp.
 
-#include <algorithm>
-#include <bit>
 #include <cmath>
-#include <initializer_list>
 
-#include "ops/cuda/parts.cuh"
+#include "ops/cuda/attention_parts.cuh"
 
 namespace gannet::internal::cuda {
 namespace {
 
 // The loads of this many edges are in flight together.
 constexpr int kEdgesAtOnce = 4;
-
-__device__ float Slope(const AttentionParams& p, float raw) {
-  return raw > 0 ? 1 : p.negative_slope;
-}
-
-// Never contracted with what follows, so that both passes round a score alike.
-__device__ float Score(const AttentionParams& p, float raw) {
-  return __fmul_rn(raw, Slope(p, raw));
-}
 
 // Every thread of a head repeats its softmax. That costs less than passing it around would.
 template <int kCount>
@@ -165,8 +153,7 @@ __global__ void __launch_bounds__(kBlock, 4)
     const int64_t in_head = tile + place.lane * kCount;
     const bool inside = real && in_head < p.width;
     const Share share{head, head * p.width + (inside ? in_head : 0)};
-    const auto value =
-        Floats<kCount>::Load(p.ValuesOf(task.row, head) + (inside ? in_head : 0)).OrZeros(inside);
+    const auto value = Floats<kCount>::Load(p.values + task.row * flat + share.at).OrZeros(inside);
     Floats<kCount> sum{};
     for (int left = length; __any_sync(kWholeWarp, left > 0); left -= kEdgesAtOnce) {
       Gathered<kCount> edges[kEdgesAtOnce];
@@ -192,21 +179,11 @@ __global__ void __launch_bounds__(kBlock, 4)
         if (live && place.lane == 0) *to = tile == 0 ? grad : *to + grad;
       }
     }
-    if (inside && p.values_grad != nullptr) {
-      sum.Store(ResultOf(task, p.values_grad, work.partial_rows, flat) + share.at);
-    }
+    if (inside) sum.Store(ResultOf(task, p.values_grad, work.partial_rows, flat) + share.at);
   }
   if (real && place.lane == 0) {
     ResultOf(task, p.column_scores_grad, work.partial_heads, p.heads)[head] = total;
   }
-}
-
-// 4 if the width and the addresses allow it, and otherwise 1. A view may start anywhere.
-int FloatsALoad(const AttentionParams& p, std::initializer_list<const float*> arrays) {
-  const auto aligned = [](const float* array) {
-    return reinterpret_cast<uintptr_t>(array) % sizeof(Floats<4>) == 0;
-  };
-  return p.width % 4 == 0 && std::all_of(arrays.begin(), arrays.end(), aligned) ? 4 : 1;
 }
 
 }  // namespace
@@ -222,14 +199,12 @@ void AttentionForward(const AttentionParams& p, const Work& work) {
 void AttentionBackward(const AttentionParams& p, int64_t rows, const Work& by_row,
                        const Work& by_column) {
   const int count = FloatsALoad(p, {p.values, p.output, p.output_grad});
-  const int team = static_cast<int>(std::bit_ceil(std::min<uint64_t>(p.width / count, kWarp)));
+  const int team = TeamFor(p.width / count, kWarp);
   Launch("WriteRecords", count == 4 ? WriteRecords<4> : WriteRecords<1>, rows * p.heads * team, p,
          rows, team);
   Launch("BackwardColumns", count == 4 ? BackwardColumns<4> : BackwardColumns<1>,
          by_column.num_tasks * p.heads * team, p, by_column, team);
-  if (p.values_grad != nullptr) {
-    MergeSums(by_column, by_column.partial_rows, p.heads * p.width, p.values_grad);
-  }
+  MergeSums(by_column, by_column.partial_rows, p.heads * p.width, p.values_grad);
   MergeSums(by_column, by_column.partial_heads, p.heads, p.column_scores_grad);
   SumEdges({p.graph, p.heads, p.edge_scores_grad, p.row_scores_grad}, by_row);
 }

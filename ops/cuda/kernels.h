@@ -83,6 +83,35 @@ void AttentionForward(const AttentionParams& params, const Work& work);
 void AttentionBackward(const AttentionParams& params, int64_t rows, const Work& by_row,
                        const Work& by_column);
 
+inline constexpr int64_t kRowsInAScoreChunk = 32;
+constexpr int64_t ScoreChunks(int64_t rows) {
+  return (rows + kRowsInAScoreChunk - 1) / kRowsInAScoreChunk;
+}
+void ScoreForward(const ScoreParams& params);
+void ScoreBackward(const ScoreParams& params);
+
+// The backward pass of InputAttention, from the gradient of its sums.
+struct InputGradientParams {
+  AttentionParams attention;  // Its values are the inputs, and its output the sums.
+  int64_t rows;
+  float* probe_grads;  // [chunks, 2, depth, heads]
+
+  // For the inputs' gradient.
+  const float* row_probe;  // [depth, heads], like the next.
+  const float* column_probe;
+  float* edge_weights;  // After dropout. Null if that gradient is not wanted.
+  float* input_grad;
+};
+
+constexpr int64_t ProbeChunks(const Work& by_row) {
+  constexpr int64_t kTasksInAChunk = 8;
+  return (by_row.num_tasks + kTasksInAChunk - 1) / kTasksInAChunk;
+}
+// The gradients of the edges' scores and of the probes, and then that of the inputs.
+void InputAttentionToScores(const InputGradientParams& params, const Work& by_row);
+void InputAttentionToInput(const InputGradientParams& params, const Work& by_row,
+                           const Work& by_column);
+
 // These finish the split rows: from `partials` [slots, width] to output [rows, width], and from the
 // work's partial largest scores and sums to statistics [rows, 2, heads].
 void MergeSums(const Work& work, const float* partials, int64_t width, float* output);

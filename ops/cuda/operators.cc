@@ -1,63 +1,12 @@
-// The dispatcher's operators on CUDA: they choose the device, and take outputs and scratch from
-// LibTorch's allocator. That reuses memory in the order of the stream, so scratch may be dropped as
-// soon as its kernels are queued.
+// The dispatcher's operators on CUDA.
 
-#include <ATen/ops/empty.h>
-#include <ATen/ops/zeros.h>
-#include <c10/core/DeviceGuard.h>
-
-#include <algorithm>
-
-#include "ops/cuda/kernels.h"
-#include "ops/cuda/sparse.h"
+#include "ops/cuda/call.h"
+#include "ops/cuda/layer_operators.h"
 #include "ops/cuda_library.h"
-#include "ops/dispatch.h"
 #include "ops/segments.h"
 
 namespace gannet::internal::cuda {
 namespace {
-
-using Graph = Operators::Graph;
-using Input = Operators::Input;
-using Outputs = Operators::Outputs;
-
-// One call of an operator, on the device of an operand.
-class Call {
- public:
-  explicit Call(Input operand) : guard_(operand.device()), options_(operand.options()) {}
-
-  at::Tensor New(at::IntArrayRef shape, at::ScalarType type = at::kFloat) const {
-    return at::empty(shape, options_.dtype(type));
-  }
-  at::Tensor Like(Input tensor) const { return tensor.defined() ? New(tensor.sizes()) : tensor; }
-  at::Tensor Zeros(at::IntArrayRef shape) const { return at::zeros(shape, options_); }
-
-  template <class T = float>
-  T* Scratch(int64_t count) {
-    const auto bytes = static_cast<int64_t>(count * sizeof(T));
-    return Data<T>(scratch_.emplace_back(New({bytes}, at::kByte)));
-  }
-
-  Allocate Allocator() {
-    return [this](size_t bytes) {
-      return Scratch<char>(std::max<int64_t>(1, static_cast<int64_t>(bytes)));
-    };
-  }
-
-  Work WorkOn(Graph graph, int64_t heads = 0, int64_t width = 0) {
-    const int64_t tasks = graph[kTasks].size(0);
-    const int64_t split_rows = graph[kSplitRows].size(0);
-    const int64_t slots = kSlotsAWindow * split_rows;
-    return {Data<Task>(graph[kTasks]),         tasks,
-            Data<SplitRow>(graph[kSplitRows]), split_rows,
-            Scratch(slots * heads * width),    Scratch(slots * 2 * heads)};
-  }
-
- private:
-  c10::DeviceGuard guard_;
-  at::TensorOptions options_;
-  Outputs scratch_;
-};
 
 at::Tensor Drop(Input x, Input ids, int64_t stream, double rate) {
   const Call call(x);
@@ -223,15 +172,13 @@ Outputs Gat(Graph graph, at::TensorList tensors, double negative_slope, Input id
 }
 
 Outputs GatBackward(Graph graph, Graph transpose, at::TensorList tensors, Input grad,
-                    bool to_values, double negative_slope, Input ids, int64_t stream, double rate) {
+                    double negative_slope, Input ids, int64_t stream, double rate) {
   Call call(grad);
   AttentionParams params =
       AttentionParamsOf(graph, tensors, negative_slope, MaskOf(ids, stream, rate));
   const int64_t rows = RowsOf(graph);
   Outputs grads;
-  for (Input input : tensors.slice(0, kGatValues)) grads.push_back(call.Like(input));
-  grads.push_back(to_values ? call.New({RowsOf(transpose), params.heads, params.width})
-                            : at::Tensor());
+  for (Input input : tensors.slice(0, kGatOutput)) grads.push_back(call.Like(input));
   SetGradients(grads, params);
   if (!grads[kGatEdgeScores].defined()) {
     params.edge_scores_grad = call.Scratch(EdgesOf(graph) * params.heads);
@@ -241,14 +188,26 @@ Outputs GatBackward(Graph graph, Graph transpose, at::TensorList tensors, Input 
   params.row_records = call.Scratch(4 * rows * params.heads);
   if (params.mask.threshold != 0) params.row_keys = call.Scratch<uint64_t>(rows);
   AttentionBackward(params, rows, call.WorkOn(graph, params.heads),
-                    call.WorkOn(transpose, params.heads, to_values ? params.width : 0));
+                    call.WorkOn(transpose, params.heads, params.width));
   return grads;
 }
 
-constexpr Operators kOperators{
-    Drop,    DropEdges,   AddEnds,       DotEnds,     Softmax,
-    SumRows, WeightedSum, SparseProduct, WeightedMax, WeightedMaxBackward,
-    Gat,     GatBackward};
+constexpr Operators kOperators{Drop,
+                               DropEdges,
+                               AddEnds,
+                               DotEnds,
+                               Softmax,
+                               SumRows,
+                               WeightedSum,
+                               SparseProduct,
+                               WeightedMax,
+                               WeightedMaxBackward,
+                               Gat,
+                               GatBackward,
+                               Scores,
+                               ScoresBackward,
+                               AttendToInputs,
+                               AttendToInputsBackward};
 
 }  // namespace
 }  // namespace gannet::internal::cuda

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cfloat>
 #include <cstdint>
 
@@ -83,6 +85,14 @@ struct alignas(kCount * sizeof(float)) Floats {
 
   float at[kCount];
 };
+
+// Its lanes still read whole sectors of memory together, and it has few shuffles to make.
+inline constexpr int kSmallTeam = 8;
+
+// The size of a team that shares so many loads.
+inline int TeamFor(int64_t loads, int most) {
+  return static_cast<int>(std::bit_ceil(std::min<uint64_t>(loads, most)));
+}
 
 // Gives each lane the sum over its team: `team` neighbouring lanes, a power of two up to a warp.
 // The whole warp must call it.

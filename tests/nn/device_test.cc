@@ -41,7 +41,7 @@ TEST(Cuda, EveryOperatorHasAKernelOrThereIsAReason) {
     EXPECT_EQ(handle.hasKernelForDispatchKey(c10::DispatchKey::CUDA), status.loaded) << name.name;
     ++count;
   }
-  EXPECT_EQ(count, 12);
+  EXPECT_EQ(count, 16);
 }
 
 TEST(Cuda, AnAdjacencyCopiedOnOneStreamServesAnother) {

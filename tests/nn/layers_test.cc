@@ -141,6 +141,18 @@ TEST(GatConv, SumsGradientsOverManyNodesAndWideHeads) {
   }
 }
 
+// A GPU takes the gradient of so large a weight in another way.
+TEST(GatConv, SumsBeforeALargeProjection) {
+  at::manual_seed(5);
+  const TensorBlock block{FromRows({{1, 3, 0}, {2, 1}}, 4)};
+  ExpectThePapersFormula({.in_features = 260,
+                          .out_features = 256,
+                          .heads = 2,
+                          .activation = Activation::kElu,
+                          .aggregate_first = true},
+                         block, block.adjacency);
+}
+
 // Its inputs are x, the weight and both attention vectors, and perhaps the edges' features with
 // their weight and attention vector.
 at::Tensor SumThenProject(const Setting& setting, const Tensors& in) {

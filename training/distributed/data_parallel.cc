@@ -1,5 +1,6 @@
 #include "gannet/data_parallel.h"
 
+#include <ATen/ThreadLocalState.h>
 #include <ATen/core/grad_mode.h>
 #include <ATen/ops/zeros.h>
 
@@ -132,6 +133,10 @@ class DataParallel::State {
     Require(loss.count == 0 || (loss.count > 0 && loss.sum.defined() && loss.sum.numel() == 1),
             "a Loss is one number, summed over its count of examples");
     ClearGradients();
+    // A worker has one device, so handing the pass to that device's thread would only cost time.
+    at::ThreadLocalState on_this_thread;
+    on_this_thread.set_multithreading_enabled(false);
+    const at::ThreadLocalStateGuard guard(on_this_thread);
     return workers_.backend() ? Together(loss, stop) : Alone(loss, stop);
   }
 

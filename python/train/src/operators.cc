@@ -78,9 +78,9 @@ Four GatBackward(In edge_index, bool self_loops, In target_scores, In source_sco
                seed);
   call.tensors.insert(call.tensors.end(), {output.contiguous(), statistics.contiguous()});
   const Adjacency& adjacency = call.edges.adjacency;
-  const std::vector<at::Tensor> grads = Dispatch().gat_backward(
-      Rows(adjacency), Transpose(adjacency), call.tensors, grad.contiguous(), /*to_values=*/true,
-      slope, {}, call.mask.stream, rate);
+  const std::vector<at::Tensor> grads =
+      Dispatch().gat_backward(Rows(adjacency), Transpose(adjacency), call.tensors,
+                              grad.contiguous(), slope, {}, call.mask.stream, rate);
   return {grads[kGatRowScores], grads[kGatColumnScores],
           edge_scores ? call.edges.AsGiven(grads[kGatEdgeScores]) : grad.new_empty({0}),
           grads[kGatValues]};

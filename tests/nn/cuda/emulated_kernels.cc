@@ -5,7 +5,9 @@
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "ops/cuda/attention.cu"
 #include "ops/cuda/edges.cu"
+#include "ops/cuda/input_attention.cu"
 #include "ops/cuda/maximum.cu"
+#include "ops/cuda/scores.cu"
 #include "ops/cuda/structure.cu"
 // NOLINTEND(bugprone-suspicious-include)
 
