@@ -49,7 +49,7 @@ class ColumnEncoder {
   virtual std::string Describe() const = 0;
   // For each input, the user's column that it comes from.
   virtual std::vector<std::string> InputNames() const = 0;
-  virtual void Encode(const Items& items, const Cells& cells) const = 0;
+  virtual void Encode(const Items& items, const InputCells& cells) const = 0;
   virtual void Save(std::vector<double>& stored) const = 0;
 };
 

@@ -55,7 +55,7 @@ bool AreCalendarTimes(const Array<Time>& moments) {
       moments, [](Time moment) { return moment > 100'000'000 && moment < 10'000'000'000; });
 }
 
-void EncodeCalendar(Time moment, int64_t row, const Cells& cells) {
+void EncodeCalendar(Time moment, int64_t row, const InputCells& cells) {
   constexpr Time kDay = 86400;
   constexpr Time kYear = 31'556'952;
   int64_t column = 0;
@@ -103,7 +103,7 @@ class NumberColumns : public ColumnEncoder {
     return names;
   }
 
-  void Encode(const Items& items, const Cells& cells) const override {
+  void Encode(const Items& items, const InputCells& cells) const override {
     if (plan_.encoding == Encoding::kNumbers) {
       EncodeRows(ReadDenseRows(plan_.feature, items), cells);
     } else {
@@ -123,7 +123,7 @@ class NumberColumns : public ColumnEncoder {
 
  private:
   template <class Values>
-  void EncodeRows(const Values& values, const Cells& cells) const {
+  void EncodeRows(const Values& values, const InputCells& cells) const {
     const int64_t columns = std::ssize(numbers_);
     for (int64_t row = 0; row < std::ssize(values) / columns; ++row) {
       for (int64_t i = 0; i < columns; ++i) {

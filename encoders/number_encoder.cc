@@ -100,7 +100,7 @@ double NumberEncoder::ScoreOf(double value) const {
   return scores_[next - 1] + share * (scores_[next] - scores_[next - 1]);
 }
 
-void NumberEncoder::Encode(double value, int64_t row, const Cells& cells) const {
+void NumberEncoder::Encode(double value, int64_t row, const InputCells& cells) const {
   const bool gap = std::isnan(value);
   if (gap) value = center_;
   int64_t column = 0;

@@ -26,7 +26,7 @@ class NumberEncoder {
   int64_t width() const {
     return (has_distance_ ? 1 : 0) + (knots_.empty() ? 0 : 1) + steps_ + (marks_gaps_ ? 1 : 0);
   }
-  void Encode(double value, int64_t row, const Cells& cells) const;
+  void Encode(double value, int64_t row, const InputCells& cells) const;
 
  private:
   NumberEncoder() = default;

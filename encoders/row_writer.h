@@ -40,7 +40,7 @@ class RowWriter {
 };
 
 // The part of a matrix that one encoder fills: some of the rows, and the columns from `first` on.
-struct Cells {
+struct InputCells {
   RowWriter& writer;
   std::span<const int64_t> rows;
   int64_t first;
@@ -48,7 +48,7 @@ struct Cells {
   void Set(int64_t row, int64_t column, double value) const {
     writer.Set(rows[row], first + column, static_cast<float>(value));
   }
-  Cells From(int64_t column) const { return {writer, rows, first + column}; }
+  InputCells From(int64_t column) const { return {writer, rows, first + column}; }
 };
 
 }  // namespace gannet::internal

@@ -66,7 +66,7 @@ class SparseColumns : public ColumnEncoder {
     return names;
   }
 
-  void Encode(const Items& items, const Cells& cells) const override {
+  void Encode(const Items& items, const InputCells& cells) const override {
     std::vector<std::pair<int64_t, double>> entries;
     int64_t current = 0;
     const auto finish_row = [&] {

@@ -116,7 +116,7 @@ void TableEncoder::Encode(const Items& items, RowWriter& writer, bool structural
   for (const auto& [plan, encoder] : parts_) {
     if (structural || plan.feature.scaling != "structural") {
       const Array<int64_t> places = PlacesFor(plan, items);
-      const Cells cells{writer, places, first};
+      const InputCells cells{writer, places, first};
       if (std::ssize(places) == items.size()) {
         encoder->Encode(items, cells);
       } else {

@@ -80,7 +80,7 @@ class TokenColumn : public ColumnEncoder {
     return {static_cast<size_t>(width()), name};
   }
 
-  void Encode(const Items& items, const Cells& cells) const override {
+  void Encode(const Items& items, const InputCells& cells) const override {
     const int64_t rest = vocabulary_.size();
     const TokenRows rows = ReadTokens(plan_, items);
     std::vector<int64_t> places;

@@ -22,6 +22,8 @@ lint() {
     git shellcheck
   cd "$root" || exit
   project_files '*.cc' '*.h' '*.cu' '*.cuh' '*.proto' | xargs -0 clang-format-22 --dry-run --Werror
+  project_files '*.cc' '*.h' '*.cu' '*.cuh' |
+    xargs -0 "$venv/bin/python" scripts/unique_classes.py
   project_files run .ci/run '*.sh' | xargs -0 shellcheck --external-sources
   "$venv/bin/ruff" format --check --quiet
   "$venv/bin/ruff" check --quiet

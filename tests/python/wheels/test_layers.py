@@ -1,5 +1,7 @@
 """gannet.nn against the installed PyG."""
 
+import os
+
 import pytest
 import torch
 import torch_geometric
@@ -30,6 +32,12 @@ CASES = [
     ("GCNConv", {"normalize": False}),
 ]
 NAMES = ["GATConv", "GATv2Conv", "GCNConv", "SAGEConv"]
+
+
+@pytest.fixture(autouse=True)
+def on_the_test_device():
+    if device := os.environ.get("GANNET_TEST_DEVICE"):
+        torch.set_default_device(device)
 
 
 def random_edges(sources, targets, count):
