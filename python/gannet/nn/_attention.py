@@ -95,9 +95,11 @@ class _Attention(torch.nn.Module):  # type: ignore[misc]
         return self.dropout, torch.randint(2**62, (), device="cpu")
 
     def _listed(
-        self, edges: Tensor, attributes: Tensor | None, loops: int
+        self, edges: Tensor, attributes: Tensor | None, targets: int, sources: int
     ) -> tuple[Tensor, Tensor | None]:
         """The edges with their loops, in PyG's order, and their projected attributes."""
+        ops.check_edges(edges, targets, sources)
+        loops = min(targets, sources)
         if attributes is not None:
             if self.lin_edge is None:
                 raise ValueError("edge_attr needs a layer that was made with edge_dim")
@@ -119,7 +121,9 @@ class _Attention(torch.nn.Module):  # type: ignore[misc]
     def _weigh(self, edges: Tensor, scores: Tensor, values: Tensor, count: int) -> Output:
         targets = edges[1]
         weights = (scores - _reduce(scores.detach(), targets, count, "amax")[targets]).exp()
-        weights = weights / _reduce(weights, targets, count, "sum")[targets]
+        # On a GPU, scatter_reduce would add in another order on each run.
+        ones = weights.new_ones(values.shape[0], self.heads, 1)
+        weights = weights / ops.sum(edges, False, count, ones, weights, False).squeeze(2)[targets]
         weights = functional.dropout(weights, self.dropout, self.training)
         return ops.sum(edges, False, count, single(values), weights, False), (edges, weights)
 
@@ -183,7 +187,7 @@ class GATConv(_Attention):
 
         edges, loops, of_edges = plain_edges(edge_index), self.add_self_loops, None
         if edge_attr is not None or return_attention_weights is not None:
-            edges, attributes = self._listed(edges, edge_attr, min(count, sources.shape[0]))
+            edges, attributes = self._listed(edges, edge_attr, count, sources.shape[0])
             of_edges = None if attributes is None else _scores(attributes, self.att_edge)
             loops = False
         if return_attention_weights is None:
@@ -249,7 +253,7 @@ class GATv2Conv(_Attention):
             out = ops.gatv2(edges, self.add_self_loops, *operands, *settings)[0]
             return self._finish(out, targets, left.dtype)
 
-        edges, attributes = self._listed(edges, edge_attr, min(count, sources.shape[0]))
+        edges, attributes = self._listed(edges, edge_attr, count, sources.shape[0])
         mixed = left[edges[0]] + right[edges[1]]
         mixed = mixed if attributes is None else mixed + attributes
         scores = _scores(functional.leaky_relu(mixed, self.negative_slope), self.att)

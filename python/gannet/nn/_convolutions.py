@@ -68,6 +68,7 @@ class GCNConv(torch.nn.Module):  # type: ignore[misc]
         if weights is None or not self.add_self_loops:
             factors = _inverse_root(_sum(edges, count, ones, weights, self.add_self_loops))
             return factors * _sum(edges, count, factors * x, weights, self.add_self_loops)
+        ops.check_edges(edges, count, count)
         # A node's loop keeps the weight that it was given. The other edges write to a spare place.
         is_loop = edges[0] == edges[1]
         own = weights.new_full((count + 1,), 2.0 if self.improved else 1.0)

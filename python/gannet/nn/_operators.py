@@ -68,6 +68,10 @@ def _max_backward_shapes(edges: Tensor, values: Tensor, *_: Any) -> Tensor:
     return _like(values)
 
 
+def _no_shapes(*_: Any) -> None:
+    return None
+
+
 def _matmul_shapes(left: Tensor, right: Tensor) -> Tensor:
     return left.new_empty(left.shape[0], right.shape[1])
 
@@ -138,6 +142,7 @@ for _name, _shapes in {
     "gatv2_backward": _gatv2_backward_shapes,
     "sum": _sum_shapes,
     "edge_dot": _edge_dot_shapes,
+    "check_edges": _no_shapes,
     "matmul": _matmul_shapes,
     "max": _max_shapes,
     "max_backward": _max_backward_shapes,

@@ -146,6 +146,11 @@ Two LargestMessages(In edge_index, c10::SymInt count, In values) {
   return {outputs[0], outputs[1]};
 }
 
+// For the paths that index with the edges. On a GPU, a bad index would end every use of the device.
+void CheckEdges(In edge_index, c10::SymInt targets, c10::SymInt sources) {
+  SortEdges({edge_index, targets.expect_int(), sources.expect_int()});
+}
+
 // NOLINTEND(performance-unnecessary-value-param)
 
 at::Tensor LargestBackward(In edge_index, In values, In winners, In grad) {
@@ -180,6 +185,7 @@ TORCH_LIBRARY(gannet_nn, library) {
   define("gatv2_backward" + gatv2 + backward + "(Tensor, Tensor, Tensor)", GatV2BackwardPass);
   define("sum" + edges + "SymInt count, Tensor values, Tensor? weights, bool reversed) -> Tensor",
          SumMessages);
+  define("check_edges(Tensor edge_index, SymInt targets, SymInt sources) -> ()", CheckEdges);
   define("matmul(Tensor left, Tensor right) -> Tensor", Product);
   define("edge_dot(Tensor edge_index, Tensor targets, Tensor sources) -> Tensor", DotOfEnds);
   define("max(Tensor edge_index, SymInt count, Tensor values) -> (Tensor, Tensor)",

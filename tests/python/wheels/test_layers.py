@@ -126,6 +126,8 @@ def test_a_lazy_layer_takes_its_size_from_its_input_or_from_pygs_weights(name):
 def test_edges_that_numpy_changed_in_place_are_read_anew():
     ours, theirs = both("GATConv", 6, 4)
     x, edges = torch.randn(9, 6), random_edges(9, 9, 30)
+    if not edges.is_cpu:
+        pytest.skip("NumPy cannot reach a GPU's memory")
     before = ours(x, edges)
     edges.numpy()[1] = 3
     assert not torch.allclose(ours(x, edges), before)
@@ -180,6 +182,11 @@ def test_what_is_not_supported_raises():
             leaf = x.clone().requires_grad_()
             total = kind(2, 2)(leaf, edges).square().sum()
             torch.autograd.grad(total, leaf, create_graph=True)[0].sum().backward()
+    for name in NAMES[:2]:
+        with pytest.raises(RuntimeError, match="has the target 4, and there are 4"):
+            getattr(gannet.nn, name)(2, 2)(x, edges + 1, return_attention_weights=True)
+    with pytest.raises(RuntimeError, match="has the source 9, and there are 4"):
+        gannet.nn.GCNConv(2, 2)(x, torch.tensor([[9], [9]]), torch.ones(1))
     with pytest.raises(ValueError, match="edge_dim"):
         gannet.nn.GATConv(2, 2)(x, edges, torch.ones(2))
     with pytest.raises(ValueError, match="size is"):
@@ -211,6 +218,7 @@ def test_the_operators_pass_opcheck():
     given, (_, winners) = check("max", edges, 6, leaf(9, 2, 3))
     check("max_backward", edges, given[2], winners, grad)
     check("matmul", leaf(9, 4), leaf(3, 4).detach().t().requires_grad_())
+    check("check_edges", edges, 6, 9)
     check("edge_dot", edges, grad, torch.randn(9, 2, 3))
 
 
