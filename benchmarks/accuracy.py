@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from harness import say
+from harness import TOLOKERS, say
 from linear_probe import probe_accuracy
 
 
@@ -30,12 +30,7 @@ class Row:
 
 
 ROWS = {
-    "tolokers": Row(
-        "--edges tolokers/edges.csv.gz --nodes tolokers/nodes-{seed}.csv.gz --label-column banned "
-        "--undirected",
-        "roc_auc",
-        0.845,
-    ),
+    "tolokers": Row(TOLOKERS, "roc_auc", 0.845),
     "minesweeper": Row("npz/minesweeper.npz", "roc_auc", 0.93),
     "amazon-photo": Row("npz/amazon-photo.npz --undirected", "accuracy", 0.96),
     "coauthor-cs": Row("npz/coauthor-cs.npz --undirected", "accuracy", 0.955),

@@ -15,7 +15,7 @@ CACHE = Path(os.environ["GANNET_CACHE"])
 THREADS = "2"
 
 ENVIRONMENTS = {
-    "pyg": "pytorch=2.7.*=cpu* pyg-lib pytorch_geometric pytorch_scatter pytorch_sparse",
+    "pyg": "pytorch=2.7.*=cpu* pyarrow pyg-lib pytorch_geometric pytorch_scatter pytorch_sparse",
     "dgl": "dgl=2.3.0 pytorch=2.3.1=cpu* torchdata=0.7.1",
     "faiss": "faiss-cpu=1.10.* numpy libblas=*=*mkl mkl=2024.*",
     "deepgnn": "pip",
@@ -27,6 +27,11 @@ ALLOCATOR_SETTINGS = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**
 
 MEDIUM = "generate --nodes 170000 --edges 2400000 --features 128 --classes 40"
 LARGE = "generate --nodes 1000000 --edges 30000000 --features 100 --classes 47"
+# The arguments of `gannet import`, with paths within the samples.
+TOLOKERS = (
+    "--edges tolokers/edges.csv.gz --nodes tolokers/nodes-{seed}.csv.gz --label-column banned "
+    "--undirected"
+)
 
 
 @dataclass(frozen=True)
@@ -87,11 +92,13 @@ def peer_python(environment: str) -> Path | None:
     prefix = CACHE / "peers" / environment
     python = prefix / "bin" / "python"
     conda = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
-    if not python.exists() and conda:
-        packages = ["python=3.11", *ENVIRONMENTS[environment].split()]
-        say(f"bench: installing into {prefix}: {' '.join(packages)}")
-        command = [conda, "create", "-q", "-y", "-p", str(prefix), "-c", "conda-forge", *packages]
-        subprocess.run(command, stdout=sys.stderr, check=False)
+    packages, installed = f"python=3.11 {ENVIRONMENTS[environment]}", prefix / "packages.txt"
+    if conda and not (installed.exists() and installed.read_text() == packages):
+        say(f"bench: installing into {prefix}: {packages}")
+        command = [conda, "install" if python.exists() else "create", "-q", "-y", "-p", str(prefix)]
+        command += ["-c", "conda-forge", *packages.split()]
+        if subprocess.run(command, stdout=sys.stderr, check=False).returncode == 0:
+            installed.write_text(packages)
     return python if python.exists() else None
 
 
@@ -112,7 +119,9 @@ def peer_sides(name: str, python: Path | None, arguments: Sequence[str | Path]) 
         say(f"bench: {name} is missing; with micromamba or conda on PATH it is installed")
         return []
     command = [python, *arguments]
-    return [Side(name, command), Side(f"{name}, tuned malloc", command, ALLOCATOR_SETTINGS)]
+    prefix = {"CONDA_PREFIX": str(python.parent.parent)}  # For torch.compile.
+    tuned = Side(f"{name}, tuned malloc", command, prefix | ALLOCATOR_SETTINGS)
+    return [Side(name, command, prefix), tuned]
 
 
 def stored_graph(programs: Path, command: str) -> Path:

@@ -71,7 +71,7 @@ def main(folder: str, device: str, steps: str) -> None:
         start = time.perf_counter()
         losses += torch.stack([step() for _ in range(TOGETHER)]).tolist()
         times.append(1000 * (time.perf_counter() - start) / TOGETHER)
-    work = {"seeds": BATCH, "loss": losses[COMPARED_STEP - 1]}
+    work = {"examples": BATCH, "loss": losses[COMPARED_STEP - 1]}
     print(json.dumps({"ms": times[len(times) // 2 :], "work": work}))
 
 

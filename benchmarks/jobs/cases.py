@@ -1,5 +1,6 @@
-"""Using a trained model: every node, one node, and each node's best links."""
+"""What a user waits for: a whole job, every node, one node, and each node's best links."""
 
+import os
 import subprocess
 import sys
 from functools import partial
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from harness import (
     LARGE,
+    MEDIUM,
     THREADS,
     Case,
     Outcome,
@@ -44,7 +46,21 @@ def using_a_model(case: str, command: str, flags: str, peers: list[str], program
     return compare(Side("gannet", ours, AS_GANNET_SETS), sides, 1e-4, rounds=1)
 
 
+def whole_job(programs: Path) -> Outcome:
+    """The test accuracies must be within a hundredth of each other."""
+    graph = stored_graph(programs, MEDIUM)
+    tables, script = graph.with_suffix(".tables"), Path(__file__).with_name("whole_job.py")
+    if not tables.exists():
+        say(f"bench: preparing {tables}")
+        write: list[str | Path] = [script.with_name("as_tables.py"), exported(programs, graph)]
+        subprocess.run([os.environ["GANNET_TOOLS_PYTHON"], *write, tables], check=True)
+    ours = Side("gannet", [sys.executable, script, tables, THREADS, programs / "gannet"])
+    peers = peer_sides("pyg", peer_python("pyg"), [script, tables, THREADS])
+    return compare(ours, peers, 0.01, rounds=1)
+
+
 CASES: dict[str, Case] = {
+    "whole-job": whole_job,
     "predict-all": partial(using_a_model, "predict-all", LARGE, "--recipe large", ["pyg", "dgl"]),
     "predict-one": partial(using_a_model, "predict-one", LARGE, "--recipe large", ["pyg"]),
     "top-k": partial(using_a_model, "top-k", LINKS, "--task link --no-baselines", ["faiss"]),

@@ -20,6 +20,11 @@ from torch.nn import functional
 Attention = Callable[[Tensor, Tensor, Tensor], Tensor]
 
 
+def shape_of(offsets: Tensor, columns: Tensor) -> tuple[int, int]:
+    """The rows are also the first of the columns."""
+    return len(offsets) - 1, max(len(offsets) - 1, int(columns.max()) + 1)
+
+
 def pyg_weights(
     offsets: Tensor, rows: Tensor, columns: Tensor, own: Tensor, other: Tensor
 ) -> Tensor:
@@ -47,8 +52,8 @@ def pyg_sparse(offsets: Tensor, rows: Tensor, columns: Tensor) -> Attention:
     """A sparse product for each head, which stores no message."""
     from torch_geometric.typing import SparseTensor
 
-    nodes = len(offsets) - 1
-    graph = SparseTensor(rows, offsets, columns, sparse_sizes=(nodes, nodes), is_sorted=True)
+    shape = shape_of(offsets, columns)
+    graph = SparseTensor(rows, offsets, columns, sparse_sizes=shape, is_sorted=True)
     graph.fill_cache_()
 
     def attention(own: Tensor, other: Tensor, values: Tensor) -> Tensor:
@@ -65,7 +70,7 @@ def dgl(offsets: Tensor, rows: Tensor, columns: Tensor) -> Attention:
     import dgl
     from dgl import ops
 
-    graph = dgl.graph((columns, rows), num_nodes=len(offsets) - 1).int()
+    graph = dgl.create_block((columns, rows), *reversed(shape_of(offsets, columns))).int()
     graph.create_formats_()
 
     def attention(own: Tensor, other: Tensor, values: Tensor) -> Tensor:

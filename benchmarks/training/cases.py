@@ -1,12 +1,18 @@
 """Training steps and sampling, beside PyG and DGL."""
 
+import math
+import os
+import subprocess
 import sys
 from functools import partial
 from pathlib import Path
 
 from harness import (
+    CACHE,
     LARGE,
+    MEDIUM,
     THREADS,
+    TOLOKERS,
     Case,
     Outcome,
     Side,
@@ -14,6 +20,7 @@ from harness import (
     exported,
     peer_python,
     peer_sides,
+    say,
     stored_graph,
 )
 from training import busy, start_up
@@ -22,6 +29,7 @@ from training import busy, start_up
 MODELS = {"pyg-csr": "pyg", "pyg-bag": "pyg", "dgl-bag": "dgl"}
 MINIBATCHES = {"pyg": "pyg", "dgl": "dgl"}
 SAMPLERS = {"pyg-lib": "pyg", "graphbolt": "dgl"}
+STACKS = {"pyg": "pyg", "pyg-compiled": "pyg", "pyg-sparse": "pyg", "dgl": "dgl"}
 
 AS_GANNET_SETS = {"GOMP_SPINCOUNT": "5000"}  # For its trainer; see cli/launch/hand_over.cc.
 
@@ -40,6 +48,31 @@ def beside_peers(
         arguments: list[str | Path] = [script, case, peer, exported(programs, graph), THREADS]
         sides += peer_sides(peer, peer_python(environment), arguments)
     return compare(gannet(programs, "gannet", case, graph), sides, tolerance)
+
+
+def default_model(case: str, peers: dict[str, str], programs: Path, graph: Path) -> Outcome:
+    arrays = graph.with_suffix(f".{case}") if case == "deep-step" else exported(programs, graph)
+    subprocess.run([programs / "gannet-bench", f"export-{case}", graph, arrays], check=True)
+    script = Path(__file__).with_name("default_peers.py")
+    sides = []
+    for peer, environment in peers.items():
+        sides += peer_sides(peer, peer_python(environment), [script, case, peer, arrays, THREADS])
+    return compare(gannet(programs, "gannet", case, graph), sides, 0.25, rounds=1)
+
+
+def deep_step(programs: Path) -> Outcome:
+    if "GANNET_SAMPLES" not in os.environ:
+        say("bench: skipped, since GANNET_SAMPLES names no folder with tolokers")
+        return Outcome(math.nan)
+    graph = CACHE / "bench" / "tolokers"
+    flags = TOLOKERS.format(seed=0).split()
+    store: list[str | Path] = [programs / "gannet", "import", *flags, "-o", graph, "--force"]
+    subprocess.run(store, cwd=os.environ["GANNET_SAMPLES"], capture_output=True, check=True)
+    return default_model("deep-step", STACKS, programs, graph)
+
+
+def link_step(programs: Path) -> Outcome:
+    return default_model("link-step", {"pyg": "pyg"}, programs, stored_graph(programs, MEDIUM))
 
 
 def sampling_with_gaps(stride: int, programs: Path) -> Outcome:
@@ -69,6 +102,8 @@ CASES: dict[str, Case] = {
     "cora-full-step": partial(beside_peers, "cora-full-step", "import cora", MODELS, 0.15),
     # Its work is the seeds and the loss reached.
     "minibatch-step": partial(beside_peers, "minibatch-step", LARGE, MINIBATCHES, 0.25),
+    "deep-step": deep_step,
+    "link-step": link_step,
     "two-workers": two_workers,
     "busy-process": busy.beside_a_busy_process,
     "flat-memory": flat_memory,

@@ -1,16 +1,16 @@
 // Gannet's side of compare.py.
 //
-//   gannet-bench export GRAPH FOLDER    writes the graph as raw arrays for the peers
-//   gannet-bench CASE GRAPH THREADS     prints {"ms": [...], "work": {...}}
+//   gannet-bench export GRAPH FOLDER         writes the graph as raw arrays for the peers
+//   gannet-bench export-CASE GRAPH FOLDER    writes what they need beside it for some cases
+//   gannet-bench CASE GRAPH THREADS          prints {"ms": [...], "work": {...}}
 
-#include <fstream>
 #include <iostream>
 #include <map>
 
 #include "base/clock.h"
-#include "base/files.h"
 #include "base/json.h"
-#include "base/publish.h"
+#include "benchmarks/training/default_models.h"
+#include "benchmarks/training/steps.h"
 #include "gannet/blocks.h"
 #include "training/settings/recipes.h"
 #include "training/trainer/trainer.h"
@@ -24,21 +24,17 @@ using internal::MillisecondsSince;
 using Path = std::filesystem::path;
 
 // The peers need ids without gaps, so a node goes by its place in the listing.
-void Export(const Graph& graph, const Path& folder) {
-  const auto write = [&](const char* name, const auto& array) {
-    const auto bytes = std::as_bytes(std::span(array));
-    internal::PublishFile(folder / name,
-                          {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-  };
+void Export(const Path& stored, const Path& folder) {
+  const Graph graph = Graph::Open(stored);
   const Array<NodeId> nodes = graph.Nodes();
   NeighborRows rows = graph.Neighbors(nodes);
   for (NodeId& target : rows.targets)
     target = std::ranges::lower_bound(nodes, target) - nodes.begin();
-  write("offsets.i64", rows.offsets);
-  write("targets.i64", rows.targets);
-  write("features.f32", graph.NodeFeatures(nodes, "features"));
-  write("train.i64", graph.Nodes("train"));
-  write("labels.i64", graph.NodeFeatures<int64_t>(nodes, "label"));
+  WriteRaw(folder / "offsets.i64", rows.offsets);
+  WriteRaw(folder / "targets.i64", rows.targets);
+  WriteRaw(folder / "features.f32", graph.NodeFeatures(nodes, "features"));
+  WriteRaw(folder / "train.i64", graph.Nodes("train"));
+  WriteRaw(folder / "labels.i64", graph.NodeFeatures<int64_t>(nodes, "label"));
 }
 
 // Steps of the paper's recipe.
@@ -62,51 +58,14 @@ Json CoraStep(const Path& folder, int threads) {
       {"work", {{"seeds", result.train.count}, {"accuracy", result.train.accuracy.value_or(0)}}}};
 }
 
-// The memory that is the process's own, and not the graph's mapped files.
-double OwnMegabytes() {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word && word != "RssAnon:";) {
-  }
-  double kilobytes = 0;
-  status >> kilobytes;
-  return kilobytes / 1024;
-}
-
-// Whole steps of a 2-layer GAT on samples. Since batches are made ahead, a single step says little,
-// so each time is the mean of ten by the clock.
+// Whole steps of a 2-layer GAT on samples.
 template <int64_t kSteps, int64_t kWarmUp = 20, DeviceKind kDevice = DeviceKind::kCpu>
 Json MinibatchSteps(const Path& folder, int threads) {
-  constexpr int64_t kTogether = 10;
-  constexpr int64_t kCompared = 20;  // The step whose loss the peers give.
-  struct Enough : std::exception {};
   const Workers workers = Workers::Join({.device = kDevice, .threads = threads});
   const Graph graph = Graph::Open(folder, {threads});
   internal::TrainConfig config = internal::Recipe("large", "gat", graph);
   config.residual = false;
-  config.patience = 0;
-  Json result;
-  StepTimes spent;
-  auto start = Clock::now();
-  const auto on_step = [&](const Steps& step, const Progress& progress) {
-    if (progress.step == kCompared)
-      result["work"] = {{"seeds", step.examples}, {"loss", step.loss}};
-    if (progress.step > kWarmUp) spent += step.times;
-    if (progress.step % kTogether != 0) return;
-    if (progress.step > kWarmUp) result["ms"].push_back(MillisecondsSince(start) / kTogether);
-    if (progress.step % (kSteps / 4) == 0) {
-      result["notes"][internal::Text("mb_at_", progress.step)] = OwnMegabytes();
-    }
-    if (progress.step == kSteps) throw Enough();
-    start = Clock::now();
-  };
-  try {
-    FitOptions options{.on_step = on_step};
-    internal::Train(graph, config, workers, options);
-  } catch (const Enough&) {
-    result["notes"]["data_ms"] = spent.data / (kSteps - kWarmUp);
-    result["notes"]["reduce_ms"] = spent.reduce / (kSteps - kWarmUp);
-  }
-  return workers.rank() == 0 ? result : Json();
+  return TimeSteps(graph, config, workers, kSteps, kWarmUp);
 }
 
 // Times are for a million sampled edges.
@@ -140,12 +99,18 @@ void RunCase(const std::vector<std::string>& arguments) {
       {"minibatch-step", MinibatchSteps<100>},
       {"sampled-step", MinibatchSteps<400, 200, DeviceKind::kCuda>},
       {"flat-memory", MinibatchSteps<2000>},
+      {"deep-step", DeepStep},
+      {"link-step", LinkStep},
       {"sampling", Sampling}};
+  const std::map<std::string, void (*)(const Path&, const Path&)> exports{
+      {"export", Export},
+      {"export-deep-step", ExportDeepStep},
+      {"export-link-step", ExportLinkStep}};
   internal::Require(
-      arguments.size() == 3 && (arguments[0] == "export" || cases.contains(arguments[0])),
+      arguments.size() == 3 && (exports.contains(arguments[0]) || cases.contains(arguments[0])),
       "this program is run by ./run bench");
-  if (arguments[0] == "export") {
-    Export(Graph::Open(arguments[1]), arguments[2]);
+  if (exports.contains(arguments[0])) {
+    exports.at(arguments[0])(arguments[1], arguments[2]);
     return;
   }
   const Json result = cases.at(arguments[0])(arguments[1], std::stoi(arguments[2]));

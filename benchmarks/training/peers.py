@@ -211,7 +211,7 @@ def minibatch_step(arrays: Path, make: Callable[[Tensor, Tensor, Tensor, int], M
         adam.step()
         times.append(1000 * (time.perf_counter() - start))
         losses.append(loss.item())
-    return {"ms": times[5:], "work": {"seeds": 1024, "loss": losses[-1]}}
+    return {"ms": times[5:], "work": {"examples": 1024, "loss": losses[-1]}}
 
 
 MINIBATCHES = {"pyg": pyg_minibatches, "dgl": dgl_minibatches}
