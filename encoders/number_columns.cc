@@ -73,10 +73,10 @@ class NumberColumns : public ColumnEncoder {
       : plan_(std::move(plan)), numbers_(std::move(numbers)), wide_(wide), calendar_(calendar) {
     Require(std::ssize(numbers_) == plan_.feature.width, "an encoder has ", numbers_.size(),
             " numbers for ", plan_.feature.width, " columns");
-    for (const NumberEncoder& number : numbers_) starts_.push_back(starts_.back() + number.width());
+    for (const NumberEncoder& number : numbers_) inputs_ += number.width();
   }
 
-  int64_t width() const override { return starts_.back() + (calendar_ ? kCalendarInputs : 0); }
+  int64_t width() const override { return inputs_ + (calendar_ ? kCalendarInputs : 0); }
   bool IsWide() const override { return wide_; }
 
   std::string Describe() const override {
@@ -112,7 +112,7 @@ class NumberColumns : public ColumnEncoder {
     if (!calendar_) return;
     const Array<Time> moments = ReadMoments(plan_.feature, items);
     for (int64_t row = 0; row < items.size(); ++row) {
-      if (moments[row] != kAlways) EncodeCalendar(moments[row], row, cells.From(starts_.back()));
+      if (moments[row] != kAlways) EncodeCalendar(moments[row], row, cells.From(inputs_));
     }
   }
 
@@ -125,16 +125,15 @@ class NumberColumns : public ColumnEncoder {
   template <class Values>
   void EncodeRows(const Values& values, const InputCells& cells) const {
     const int64_t columns = std::ssize(numbers_);
+    NumberRowEncoder encoder(numbers_);
     for (int64_t row = 0; row < std::ssize(values) / columns; ++row) {
-      for (int64_t i = 0; i < columns; ++i) {
-        numbers_[i].Encode(values[row * columns + i], row, cells.From(starts_[i]));
-      }
+      cells.SetRow(row, encoder.Encode(&values[row * columns]));
     }
   }
 
   ColumnPlan plan_;
   std::vector<NumberEncoder> numbers_;
-  std::vector<int64_t> starts_{0};  // Of each number's inputs, and then their end.
+  int64_t inputs_ = 0;  // Of the numbers, before those of the calendar.
   bool wide_;
   bool calendar_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace gannet::internal {
 namespace {
@@ -100,23 +101,51 @@ double NumberEncoder::ScoreOf(double value) const {
   return scores_[next - 1] + share * (scores_[next] - scores_[next - 1]);
 }
 
-void NumberEncoder::Encode(double value, int64_t row, const InputCells& cells) const {
+void NumberEncoder::EncodeDetail(double value, float* inputs) const {
   const bool gap = std::isnan(value);
-  if (gap) value = center_;
-  int64_t column = 0;
-  if (has_distance_) {
-    const double distance = (value - center_) * factor_;
-    cells.Set(row, column++, std::clamp(distance, -kFarthestDistance, kFarthestDistance));
-  }
   if (!knots_.empty()) {
-    const double score = ScoreOf(value);
-    cells.Set(row, column++, score);
+    const double score = ScoreOf(gap ? center_ : value);
+    *inputs++ = static_cast<float>(score);
     const double level = (score + kStepsReach) / (2 * kStepsReach) * static_cast<double>(steps_);
     for (int64_t step = 0; step < steps_; ++step) {
-      cells.Set(row, column++, std::clamp(level - static_cast<double>(step), 0.0, 1.0) - 0.5);
+      *inputs++ = static_cast<float>(std::clamp(level - static_cast<double>(step), 0.0, 1.0) - 0.5);
     }
   }
-  if (marks_gaps_ && gap) cells.Set(row, column, 1);
+  if (marks_gaps_) *inputs = gap ? 1 : 0;
 }
+
+NumberRowEncoder::NumberRowEncoder(std::span<const NumberEncoder> columns)
+    : columns_(columns), distances_(columns.size()) {
+  for (const NumberEncoder& column : columns) {
+    if (!column.has_distance_ || column.width() != 1) others_.push_back(centers_.size());
+    centers_.push_back(column.center_);
+    factors_.push_back(column.factor_);
+    inputs_.resize(inputs_.size() + column.width());
+  }
+}
+
+template <class T>
+std::span<const float> NumberRowEncoder::Encode(const T* values) {
+  constexpr auto kFarthest = static_cast<float>(kFarthestDistance);
+  for (size_t i = 0; i < distances_.size(); ++i) {
+    const auto distance = static_cast<float>((values[i] - centers_[i]) * factors_[i]);
+    const float bounded = std::min(std::max(distance, -kFarthest), kFarthest);
+    distances_[i] = std::isnan(distance) ? 0 : bounded;
+  }
+  float* next = inputs_.data();
+  const float* uncopied = distances_.data();
+  for (const size_t i : others_) {
+    const size_t distances = columns_[i].has_distance_ ? 1 : 0;
+    next = std::copy(uncopied, std::as_const(distances_).data() + i + distances, next);
+    uncopied = distances_.data() + i + 1;
+    columns_[i].EncodeDetail(values[i], next);
+    next += columns_[i].width() - distances;
+  }
+  std::copy(uncopied, std::as_const(distances_).data() + distances_.size(), next);
+  return inputs_;
+}
+
+template std::span<const float> NumberRowEncoder::Encode(const float* values);
+template std::span<const float> NumberRowEncoder::Encode(const double* values);
 
 }  // namespace gannet::internal

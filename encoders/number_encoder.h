@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include "encoders/row_writer.h"
 #include "encoders/stored_numbers.h"
 
 namespace gannet::internal {
@@ -26,9 +26,12 @@ class NumberEncoder {
   int64_t width() const {
     return (has_distance_ ? 1 : 0) + (knots_.empty() ? 0 : 1) + steps_ + (marks_gaps_ ? 1 : 0);
   }
-  void Encode(double value, int64_t row, const InputCells& cells) const;
 
  private:
+  friend class NumberRowEncoder;
+
+  // Writes the inputs after the distance.
+  void EncodeDetail(double value, float* inputs) const;
   NumberEncoder() = default;
   void PlaceKnots(const std::vector<double>& ascending);
   double ScoreOf(double value) const;
@@ -41,6 +44,26 @@ class NumberEncoder {
   // The rank of a value, on the scale of a normal distribution, is interpolated between these.
   std::vector<double> knots_;
   std::vector<double> scores_;
+};
+
+// Encodes a number of each of several columns. Most columns of a wide table become only their
+// distance, so the distances of a row are all taken first, in vector instructions.
+class NumberRowEncoder {
+ public:
+  // It borrows them.
+  explicit NumberRowEncoder(std::span<const NumberEncoder> columns);
+
+  // T is float or double. The result is valid until the next call.
+  template <class T>
+  std::span<const float> Encode(const T* values);
+
+ private:
+  std::span<const NumberEncoder> columns_;
+  std::vector<double> centers_;
+  std::vector<double> factors_;
+  std::vector<float> distances_;
+  std::vector<size_t> others_;  // The columns that become anything but their distance.
+  std::vector<float> inputs_;
 };
 
 }  // namespace gannet::internal

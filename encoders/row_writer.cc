@@ -1,5 +1,6 @@
 #include "encoders/row_writer.h"
 
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 
@@ -7,6 +8,14 @@ namespace gannet::internal {
 
 RowWriter::RowWriter(int64_t rows, int64_t width, bool sparse)
     : rows_(rows), width_(width), sparse_(sparse), dense_(sparse ? 0 : rows * width, 0) {}
+
+void RowWriter::SetSeveral(int64_t row, int64_t first_column, std::span<const float> values) {
+  if (sparse_) {
+    for (const float value : values) Set(row, first_column++, value);
+  } else {
+    std::ranges::copy(values, dense_.begin() + row * width_ + first_column);
+  }
+}
 
 SparseRows RowWriter::TakeSparse() const {
   SparseRows result{.offsets = Array<int64_t>(rows_ + 1, 0),

@@ -20,6 +20,8 @@ class RowWriter {
     }
   }
 
+  void SetSeveral(int64_t row, int64_t first_column, std::span<const float> values);
+
   int64_t stored_values() const { return sparse_ ? std::ssize(entries_) : std::ssize(dense_); }
   Array<float> TakeDense() { return std::move(dense_); }
   // Each row's columns must have been set in ascending order, and once.
@@ -47,6 +49,9 @@ struct InputCells {
 
   void Set(int64_t row, int64_t column, double value) const {
     writer.Set(rows[row], first + column, static_cast<float>(value));
+  }
+  void SetRow(int64_t row, std::span<const float> values) const {
+    writer.SetSeveral(rows[row], first, values);
   }
   InputCells From(int64_t column) const { return {writer, rows, first + column}; }
 };
