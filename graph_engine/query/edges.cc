@@ -42,7 +42,9 @@ NeighborRows AskShards(const Engine& engine, const EdgeRequest& shared, const Ed
     request.nodes = part.Take(rows.nodes);
     request.times = part.Take(rows.times);
     request.forks = part.Take(rows.forks);
-    if (!shared.excluded.empty()) request.excluded = ExclusionsAt(shared.excluded, request.nodes);
+    if (engine.remote() != nullptr && !shared.excluded.empty()) {
+      request.excluded = ExclusionsAt(shared.excluded, request.nodes);
+    }
     const Array<int64_t>& offsets = (replies[index] = shard.Edges(request).rows).offsets;
     for (int64_t i = 0; i < part.size; ++i)
       all.offsets[part.Row(i) + 1] = offsets[i + 1] - offsets[i];
@@ -96,7 +98,7 @@ EdgeRequest RequestFor(const GraphInfo& info, const EdgeFilter& filter) {
   std::ranges::sort(request.types);
   request.types.erase(std::unique(request.types.begin(), request.types.end()), request.types.end());
   request.excluded.assign(filter.excluded.begin(), filter.excluded.end());
-  std::ranges::sort(request.excluded);
+  if (!std::ranges::is_sorted(request.excluded)) std::ranges::sort(request.excluded);
   return request;
 }
 

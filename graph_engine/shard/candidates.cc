@@ -1,6 +1,9 @@
 #include "graph_engine/shard/candidates.h"
 
 #include <algorithm>
+#include <bit>
+
+#include "base/random.h"
 
 namespace gannet::internal {
 
@@ -15,14 +18,25 @@ Candidates::Candidates(const EdgeTable& table, const Partitioner& partitioner,
       partitioner_(partitioner),
       request_(request),
       timed_(!request.times.empty() && (table.created.present() || table.removed.present())),
-      filtered_(timed_ || !request.types.empty() || !request.excluded.empty()) {}
+      filtered_(timed_ || !request.types.empty() || !request.excluded.empty()) {
+  constexpr size_t kFlagsForAnExclusion = 8;
+  if (request.excluded.empty()) return;
+  may_exclude_.resize(std::bit_ceil(kFlagsForAnExclusion * request.excluded.size()));
+  for (const NodePair& pair : request.excluded) {
+    may_exclude_[Mix(pair.source) & (may_exclude_.size() - 1)] = true;
+  }
+}
+
+std::span<const NodePair> Candidates::ExcludedAt(NodeId node) const {
+  if (may_exclude_.empty() || !may_exclude_[Mix(node) & (may_exclude_.size() - 1)]) return {};
+  return std::ranges::equal_range(request_.excluded, node, {}, &NodePair::source);
+}
 
 void Candidates::Filter(size_t index, EdgeRange row) {
   runs_.clear();
   first_ranks_.clear();
   size_ = 0;
-  const std::span<const NodePair> excluded =
-      std::ranges::equal_range(request_.excluded, request_.nodes[index], {}, &NodePair::source);
+  const std::span<const NodePair> excluded = ExcludedAt(request_.nodes[index]);
   scanned_ = timed_ || !excluded.empty();
   const auto take = [&](EdgeRange range) { scanned_ ? Scan(index, range, excluded) : Add(range); };
   if (request_.types.empty()) take(row);

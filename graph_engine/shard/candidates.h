@@ -43,6 +43,7 @@ class Candidates {
 
  private:
   void Filter(size_t index, EdgeRange row);
+  std::span<const NodePair> ExcludedAt(NodeId node) const;
   void Scan(size_t index, EdgeRange range, std::span<const NodePair> excluded);
   void Add(EdgeRange run);
 
@@ -51,6 +52,7 @@ class Candidates {
   const EdgeRequest& request_;
   bool timed_;
   bool filtered_;
+  std::vector<bool> may_exclude_;  // By a hash of the node. It spares most nodes a search.
   bool scanned_ = false;
   uint64_t size_ = 0;
   std::vector<EdgeRange> runs_{{0, 0}};
