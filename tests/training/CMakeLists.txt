@@ -9,6 +9,7 @@ if(GANNET_NN)
     SOURCES
       batch_fields_test.cc
       library_test.cc
+      link_scores_test.cc
       metrics_test.cc
       nccl_group_test.cc
       predictor_test.cc

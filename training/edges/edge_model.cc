@@ -33,13 +33,13 @@ at::Tensor UnitRows(const at::Tensor& x) {
 // to the whole row.
 at::Tensor Spread(const at::Tensor& x, const TensorBlock& block) {
   const Adjacency& adjacency = block.adjacency;
-  const at::Tensor roots = block.degrees.slice(0, 0, adjacency.num_columns())
-                               .clamp_min(1)
-                               .to(at::kFloat)
-                               .sqrt()
-                               .unsqueeze(1);
-  const at::Tensor means = Aggregate(adjacency, (x / roots).unsqueeze(1), {}, Reduce::kMean);
-  return means.squeeze(1) * roots.slice(0, 0, adjacency.num_rows());
+  const at::Tensor roots =
+      block.degrees.slice(0, 0, adjacency.num_columns()).clamp_min(1).to(at::kFloat).sqrt();
+  const at::Tensor scales =
+      roots.slice(0, 0, adjacency.num_rows()) / adjacency.offsets().diff().clamp_min(1);
+  const at::Tensor weights =
+      scales.index_select(0, adjacency.rows()) / roots.index_select(0, adjacency.columns());
+  return Aggregate(adjacency, x.unsqueeze(1), weights.unsqueeze(1)).squeeze(1);
 }
 
 at::Tensor SumOverHops(at::Tensor x, const TensorBatch& nodes) {
@@ -49,7 +49,22 @@ at::Tensor SumOverHops(at::Tensor x, const TensorBatch& nodes) {
     x = Spread(x, nodes.Layer(layer, layers));
     sum = sum + x.slice(0, 0, nodes.num_seeds);
   }
-  return UnitRows(sum);
+  return sum;
+}
+
+// SumOverHops of the projected inputs plus `embedded`, which may be undefined. Unless the inputs
+// are sparse or much wider, they are summed first, so that only the seeds' rows are projected, and
+// no gradient has to go back along the edges.
+at::Tensor SpreadInputs(const TensorBatch& nodes, const at::Tensor& weight, const Dropout& dropout,
+                        const at::Tensor& embedded) {
+  constexpr int64_t kMostWidening = 4;
+  const auto* dense = std::get_if<at::Tensor>(&nodes.features);
+  if (dense == nullptr || weight.size(0) > kMostWidening * weight.size(1)) {
+    const at::Tensor projected = Project(nodes.features, weight, dropout);
+    return SumOverHops(embedded.defined() ? projected + embedded : projected, nodes);
+  }
+  const at::Tensor projected = Linear(SumOverHops(KeyedDropout(*dense, dropout), nodes), weight);
+  return embedded.defined() ? projected + SumOverHops(embedded, nodes) : projected;
 }
 
 // The seeds' inputs and, if those are sparse, the other nodes' too.
@@ -113,15 +128,17 @@ at::Tensor EdgeModelImpl::NodeRows(const TensorBatch& nodes, const at::Tensor& e
 at::Tensor EdgeModelImpl::RowsWith(const TensorBatch& nodes, const at::Tensor& embedded) {
   const Dropout dropout{is_training() ? options_.input_dropout : 0, nodes.key, nodes.nodes,
                         kVectorInputSite};
-  at::Tensor x = Project(nodes.features, input_weight_, dropout);
-  if (embedded.defined()) x = x + embedded;
+  const auto of_seeds = [&](const at::Tensor& weight) {
+    return Project(OfSeeds(nodes), weight, dropout).slice(0, 0, nodes.num_seeds);
+  };
   // An edge's label may say that its ends are unlike, so only links draw neighbours together.
   const bool labels = options_.outputs > 0;
-  std::vector parts{labels ? x.slice(0, 0, nodes.num_seeds) : SumOverHops(x, nodes)};
+  at::Tensor vectors = labels ? of_seeds(input_weight_)
+                              : UnitRows(SpreadInputs(nodes, input_weight_, dropout, embedded));
+  if (labels && embedded.defined()) vectors = vectors + embedded.slice(0, 0, nodes.num_seeds);
+  std::vector parts{vectors};
   if (blocks_) parts.push_back(blocks_->forward(nodes));
-  if (!labels) {
-    parts.push_back(Project(OfSeeds(nodes), bias_weight_, dropout).slice(0, 0, nodes.num_seeds));
-  }
+  if (!labels) parts.push_back(of_seeds(bias_weight_));
   return at::cat(parts, 1);
 }
 

@@ -111,11 +111,13 @@ void AddPair(const Neighborhoods& around, const Link& pair, int64_t place, PairT
 
 CandidateIndex::CandidateIndex(const Neighborhoods& around, std::span<const NodeId> candidates)
     : candidates_(candidates), overlaps_(candidates.size()) {
+  const auto beside = std::make_shared<absl::flat_hash_map<NodeId, std::vector<int32_t>>>();
   for (int32_t place = 0; place < std::ssize(candidates); ++place) {
     for (const Neighbor& neighbor : around.Of(candidates[place])) {
-      beside_[neighbor.node].push_back(place);
+      (*beside)[neighbor.node].push_back(place);
     }
   }
+  beside_ = beside;
 }
 
 void CandidateIndex::AddPairs(std::span<const Neighbor> of_source, int64_t first,
@@ -130,8 +132,8 @@ void CandidateIndex::AddPairs(std::span<const Neighbor> of_source, int64_t first
       if (const auto place = PlaceIn(candidates_, neighbor.node))
         overlap_of(*place).direct = &neighbor;
     }
-    const auto found = beside_.find(neighbor.node);
-    if (found == beside_.end()) continue;
+    const auto found = beside_->find(neighbor.node);
+    if (found == beside_->end()) continue;
     const Overlap through = OverlapThrough(neighbor);
     for (const int32_t place : found->second) AddOverlap(through, overlap_of(place));
   }

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <array>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -61,7 +62,7 @@ class Neighborhoods {
 void AddPair(const Neighborhoods& around, const Link& pair, int64_t place, PairTable& table);
 
 // Gives what AddPair does for one source and all candidates, at the cost of the pairs that have
-// features. For one thread at a time.
+// features. For one thread at a time; a copy for another shares most of its memory.
 class CandidateIndex {
  public:
   // `candidates` ascend, and must outlive it.
@@ -80,8 +81,9 @@ class CandidateIndex {
 
  private:
   std::span<const NodeId> candidates_;
-  absl::flat_hash_map<NodeId, std::vector<int32_t>> beside_;  // The candidates beside each node.
-  std::vector<Overlap> overlaps_;                             // Empty ones between calls.
+  // The candidates beside each node.
+  std::shared_ptr<const absl::flat_hash_map<NodeId, std::vector<int32_t>>> beside_;
+  std::vector<Overlap> overlaps_;  // Empty ones between calls.
 };
 
 Array<NodeId> EndsOf(std::span<const Link> links);

@@ -1,11 +1,14 @@
 #include "training/edges/pair_scorer.h"
 
 #include <ATen/ATen.h>
+#include <ATen/Parallel.h>
 
 #include <algorithm>
 
 #include "base/fail.h"
 #include "base/pieces.h"
+#include "ops/operands.h"
+#include "training/edges/in_turn.h"
 #include "training/edges/neighborhoods.h"
 #include "training/inference/inference.h"
 #include "training/loop/evaluate.h"
@@ -24,6 +27,24 @@ void AddPairScores(const PairScorer& scorer, PairTable table, const at::Tensor& 
 at::Tensor CheckedRows(const at::Tensor& values) {
   if (!values.isfinite().all().item<bool>()) Fail(ErrorCode::kFailedPrecondition, kOutputNotFinite);
   return values;
+}
+
+// The transpose. A product reads across its long rows, which on the CPU takes huge pages to be
+// quick.
+at::Tensor ColumnsOf(const at::Tensor& rows) {
+  if (!rows.is_cpu()) return rows.t().contiguous();
+  return NewHostTensor(rows.t().sizes()).copy_(rows.t());
+}
+
+// On the CPU a thread's scores should stay in the cache, and the product is quickest by 8 rows.
+size_t SourcesInAProduct(size_t candidates, at::Device device) {
+  constexpr size_t kMostScores = size_t{1} << 22;
+  constexpr size_t kCachedScores = size_t{3} << 19;
+  constexpr size_t kRowsInATile = 8;
+  const size_t most = 1 + kMostScores / candidates;
+  if (!device.is_cpu()) return most;
+  return std::min(most,
+                  kRowsInATile * std::max<size_t>(1, kCachedScores / kRowsInATile / candidates));
 }
 
 }  // namespace
@@ -97,14 +118,18 @@ at::Tensor ScorePairs(const EdgeSetState& set, const PairScorer& scorer,
 void ScoreCandidates(const EdgeSetState& set, const PairScorer& scorer,
                      std::span<const NodeId> sources, const EdgeView& view,
                      const std::function<void(NodeId, std::span<float>)>& visit) {
-  constexpr size_t kScoresAtOnce = 1 << 22;
   constexpr size_t kSourcesAtOnce = 1 << 16;
   if (sources.empty()) return;
   const Array<NodeId>& candidates = set.candidates;
   const size_t width = candidates.size();
-  const at::Tensor targets = scorer.rows(candidates, view).as_targets.t().contiguous();
-  std::optional<CandidateIndex> index;
-  if (scorer.of_pairs) index.emplace(Neighborhoods(set.inputs, candidates, view), candidates);
+  const PairScorer::Rows of_candidates = scorer.rows(candidates, view);
+  const at::Tensor targets = ColumnsOf(of_candidates.as_targets);
+  const int64_t threads = targets.is_cpu() ? at::get_num_threads() : 1;
+  const size_t height = SourcesInAProduct(width, targets.device());
+  std::vector<CandidateIndex> indexes;  // One for each thread.
+  if (scorer.of_pairs) {
+    indexes.assign(threads, {Neighborhoods(set.inputs, candidates, view), candidates});
+  }
 
   const auto hand_out = [&](NodeId source, std::span<float> scores) {
     if (const auto place = PlaceIn(candidates, source)) scores[*place] = kUnranked;
@@ -115,22 +140,30 @@ void ScoreCandidates(const EdgeSetState& set, const PairScorer& scorer,
     visit(source, scores);
   };
   for (const std::span<const NodeId> many : Pieces(sources, kSourcesAtOnce)) {
-    const at::Tensor rows = scorer.rows(many, view).as_sources;
+    const at::Tensor rows =
+        std::ranges::includes(candidates, many)
+            ? of_candidates.as_sources.index_select(
+                  0, PlacesIn(candidates, {many.begin(), many.end()}).to(targets.device()))
+            : scorer.rows(many, view).as_sources;
     std::optional<Neighborhoods> around;
-    if (index) around.emplace(set.inputs, Array<NodeId>(many.begin(), many.end()), view);
-    for (const std::span<const NodeId> few : Pieces(many, 1 + kScoresAtOnce / width)) {
-      at::Tensor scores =
+    if (scorer.of_pairs) around.emplace(set.inputs, Array<NodeId>(many.begin(), many.end()), view);
+    const std::vector<std::span<const NodeId>> pieces = Pieces(many, height);
+    const auto score = [&](int64_t thread, int64_t piece) {
+      const std::span<const NodeId> few = pieces[piece];
+      const at::Tensor scores =
           Linear(rows.narrow(0, few.data() - many.data(), std::ssize(few)), targets);
       PairTable table;
-      for (size_t row = 0; index && around && row < few.size(); ++row) {
-        index->AddPairs(around->Of(few[row]), static_cast<int64_t>(row * width), table);
+      for (size_t row = 0; around && row < few.size(); ++row) {
+        indexes[thread].AddPairs(around->Of(few[row]), static_cast<int64_t>(row * width), table);
       }
       AddPairScores(scorer, std::move(table), scores);
-      scores = scores.cpu();
-      for (size_t row = 0; row < few.size(); ++row) {
-        hand_out(few[row], std::span(scores.data_ptr<float>() + row * width, width));
+      return scores.cpu();
+    };
+    InTurn(std::ssize(pieces), threads, score, [&](int64_t piece, const at::Tensor& scores) {
+      for (size_t row = 0; row < pieces[piece].size(); ++row) {
+        hand_out(pieces[piece][row], std::span(scores.data_ptr<float>() + row * width, width));
       }
-    }
+    });
   }
 }
 

@@ -44,8 +44,8 @@ at::Tensor ScorePairs(const EdgeSetState& set, const PairScorer& scorer,
                       std::span<const Link> pairs, const EdgeView& view);
 
 // Calls visit(source, its score with each of set.candidates) for each of the sources, which ascend.
-// The source itself and nodes of a wrong type have the score kUnranked. It holds a few million
-// scores at a time.
+// The source itself and nodes of a wrong type have the score kUnranked. The calls come in order and
+// one at a time, from several threads. Each holds a few million scores at most.
 void ScoreCandidates(const EdgeSetState& set, const PairScorer& scorer,
                      std::span<const NodeId> sources, const EdgeView& view,
                      const std::function<void(NodeId, std::span<float>)>& visit);
