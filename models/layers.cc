@@ -1,5 +1,6 @@
 #include "gannet/layers.h"
 
+#include <ATen/core/grad_mode.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/zeros.h>
 
@@ -114,9 +115,13 @@ class Input {
     return internal::InputAttention(adjacency, dense_, weight, self, neighbor, options);
   }
 
-  // The last steps of every layer. `residual` may be undefined.
+  // The last steps of every layer, which may write over `out`. `residual` may be undefined.
   at::Tensor Finish(const at::Tensor& out, const at::Tensor& residual, const at::Tensor& bias,
                     Activation activation) const {
+    if (!at::GradMode::is_enabled()) {  // Fresh memory takes longer than these steps.
+      return internal::AddBiasInPlace(residual.defined() ? out.add_(ProjectRows(residual)) : out,
+                                      bias, EluAlpha(activation));
+    }
     return AddBias(residual.defined() ? out + ProjectRows(residual) : out, bias,
                    EluAlpha(activation));
   }

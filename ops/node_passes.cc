@@ -47,18 +47,23 @@ struct ScoreFunction : torch::autograd::Function<ScoreFunction> {
   }
 };
 
+void WriteWithBias(const at::Tensor& x, const at::Tensor& bias, std::optional<float> alpha,
+                   const at::Tensor& output) {
+  const EluParams params{.rows = x.size(0),
+                         .width = x.size(1),
+                         .alpha = alpha.value_or(0),
+                         .input = Data(x),
+                         .bias = Data(bias),
+                         .output = Data(output),
+                         .bias_only = !alpha};
+  ForRows(params.rows, nullptr, params.width, EluRows, params);
+}
+
 struct BiasFunction : torch::autograd::Function<BiasFunction> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const at::Tensor& bias,
                             std::optional<float> alpha) {
     at::Tensor output = NewHostTensor(x.sizes());
-    const EluParams params{.rows = x.size(0),
-                           .width = x.size(1),
-                           .alpha = alpha.value_or(0),
-                           .input = Data(x),
-                           .bias = Data(bias),
-                           .output = Data(output),
-                           .bias_only = !alpha};
-    ForRows(params.rows, nullptr, params.width, EluRows, params);
+    WriteWithBias(x, bias, alpha, output);
     Save(context, alpha);
     context->save_for_backward({alpha ? output : at::Tensor()});
     return output;
@@ -114,6 +119,14 @@ at::Tensor AddBias(const at::Tensor& x, const at::Tensor& bias, std::optional<fl
     return BiasFunction::apply(x.contiguous(), bias.contiguous(), elu_alpha);
   }
   return elu_alpha ? at::elu(x.add(bias), *elu_alpha) : x.add(bias);
+}
+
+at::Tensor AddBiasInPlace(const at::Tensor& x, const at::Tensor& bias,
+                          std::optional<float> elu_alpha) {
+  if (TakesCudaPaths(x.device()) || !x.is_contiguous()) return AddBias(x, bias, elu_alpha);
+  CheckOperand("bias", bias, x.device(), {{"width", x.size(1)}});
+  WriteWithBias(x, bias.contiguous(), elu_alpha, x);
+  return x;
 }
 
 }  // namespace internal

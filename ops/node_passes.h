@@ -32,5 +32,8 @@ at::Tensor ScoreHeads(const at::Tensor& projected, const at::Tensor& attention);
 // x [rows, width] + bias, and with an alpha then ELU. An alpha of 0 makes it ReLU.
 at::Tensor AddBias(const at::Tensor& x, const at::Tensor& bias,
                    std::optional<float> elu_alpha = std::nullopt);
+// The same without gradients. It may write over x.
+at::Tensor AddBiasInPlace(const at::Tensor& x, const at::Tensor& bias,
+                          std::optional<float> elu_alpha);
 
 }  // namespace gannet::internal

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <random>
 
+#include "encoders/number_encoder.h"
+#include "gannet/datasets.h"
 #include "gannet/loader.h"
 #include "tests/training/support.h"
 #include "training/distributed/launch_variables.h"
@@ -210,6 +212,82 @@ TEST(Layerwise, ComputesEachEdgeOnceALayerInBoundedPieces) {
   rows = 0;
   infer({.splits = {"test"}, .piece_values = 20}, check);
   EXPECT_EQ(rows, graph.info().nodes);
+}
+
+TEST(Layerwise, ALayerInOnePieceGivesTheRowsOfMany) {
+  const fs::path folder = NewPath();
+  GenerateGraph(folder, {.nodes = 20000, .edges = 60000, .features = 1, .classes = 3});
+  const Graph graph = Graph::Open(folder);
+  int calls = 0;
+  const auto apply = [&](int64_t, const Batch& batch, bool) {
+    ++calls;
+    const Block& block = batch.blocks.at(0);
+    internal::LayerOutput output{1, Array<float>(block.num_rows, 0)};
+    for (int64_t row = 0; row < block.num_rows; ++row) {
+      output.values[row] = 2 * batch.features.at(row);
+      for (int64_t e = block.offsets[row]; e < block.offsets[row + 1]; ++e) {
+        output.values[row] += batch.features.at(block.columns[e]);
+      }
+    }
+    return output;
+  };
+  const auto rows = [&](bool light_edges, const internal::InferenceOptions& options) {
+    calls = 0;
+    std::vector<std::tuple<std::string, NodeId, float, float>> all;
+    const auto take = [&](const internal::LayerPiece& piece) {
+      EXPECT_TRUE(!piece.last || piece.rows <= 8192);
+      for (int64_t row = 0; piece.last && row < piece.rows; ++row) {
+        all.emplace_back(piece.split, piece.nodes[row], piece.output.values[row],
+                         options.embeddings ? piece.inputs.at(row) : 0);
+      }
+    };
+    internal::ByLayer(graph, {.layers = 3, .apply = apply, .light_edges = light_edges})(options,
+                                                                                        take);
+    return all;
+  };
+  const Ids few{4, 900, 19999};
+  for (const internal::InferenceOptions& options : std::vector<internal::InferenceOptions>{
+           {}, {.embeddings = true}, {.splits = {"all", "val"}}, {.nodes = few}}) {
+    const auto expected = rows(false, options);
+    ASSERT_FALSE(expected.empty());
+    EXPECT_TRUE(rows(true, options) == expected);
+    EXPECT_EQ(calls, 2 + options.splits.size());
+  }
+}
+
+TEST(NumberEncoder, ARowHasTheInputsOfEachColumnAlone) {
+  using internal::NumberDetail;
+  using internal::NumberEncoder;
+  using internal::NumberRowEncoder;
+  // Even, skewed, constant, a flag, and with gaps.
+  const auto value = [](int row, int column) {
+    const double draw = Draw(row, column);
+    const std::array kinds{draw, std::exp(12 * draw), 7.0, std::round(draw),
+                           draw < 0.2 ? std::nan("") : draw};
+    return kinds.at(DrawBelow(5, column, 99));
+  };
+  for (const NumberDetail detail :
+       {NumberDetail::kOne, NumberDetail::kBoth, NumberDetail::kSteps}) {
+    std::vector<NumberEncoder> columns;
+    for (int column = 0; column < 37; ++column) {
+      std::vector<double> sample(300);
+      for (int row = 0; row < 300; ++row) sample[row] = value(row, column);
+      columns.push_back(NumberEncoder::Fit(sample, detail));
+    }
+    NumberRowEncoder together(columns);
+    for (int row = 300; row < 330; ++row) {
+      std::vector<double> values;
+      std::vector<float> expected;
+      for (int column = 0; column < 37; ++column) {
+        values.push_back(row == 300 ? HUGE_VAL : value(row, column));
+        NumberRowEncoder alone(std::span(&columns[column], 1));
+        std::ranges::copy(alone.Encode(&values.back()), std::back_inserter(expected));
+      }
+      const std::span<const float> got = together.Encode(values.data());
+      EXPECT_EQ(std::vector(got.begin(), got.end()), expected);
+      EXPECT_THAT(expected, testing::Each(testing::AllOf(testing::Ge(-5), testing::Le(5))));
+    }
+  }
 }
 
 TEST(Settings, EveryOneSurvivesTheRecord) {

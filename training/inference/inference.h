@@ -44,6 +44,7 @@ struct InferenceOptions {
   // For layers' outputs that do not fit in memory. Their files have no names.
   std::filesystem::path scratch = std::filesystem::temp_directory_path();
   bool attention = false;          // Then earlier layers compute every node, unless `nodes` is set.
+  bool embeddings = false;         // Fills LayerPiece::inputs.
   int64_t piece_values = 1 << 24;  // Bounds a piece's edges times its width, unless it is one node.
   Workers workers;                 // They take the pieces in turn, and each sees only its own.
 };

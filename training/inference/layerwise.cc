@@ -15,6 +15,7 @@
 #include "gannet/graph_builder.h"
 #include "gannet/loader.h"
 #include "graph_engine/build/scratch.h"
+#include "graph_engine/query/engine.h"
 #include "graph_engine/query/split_reader.h"
 
 namespace gannet::internal {
@@ -55,13 +56,16 @@ class NodeList {
 class RowStore {
  public:
   RowStore(Scratch& scratch, Nodes nodes, int64_t width)
-      : nodes_(nodes), width_(width), rows_(scratch, nodes.size() * width) {}
+      : nodes_(nodes), width_(width), table_(scratch, nodes.size() * width) {}
+  // Takes over the rows of all the nodes.
+  RowStore(Nodes nodes, LayerOutput output)
+      : nodes_(nodes), width_(output.width), whole_(std::move(output.values)) {}
 
   int64_t width() const { return width_; }
 
   // In the order of the nodes.
   void Append(std::span<const std::byte> rows) {
-    std::ranges::copy(rows, reinterpret_cast<std::byte*>(rows_.data()) + filled_bytes_);
+    std::ranges::copy(rows, reinterpret_cast<std::byte*>(table_.data()) + filled_bytes_);
     filled_bytes_ += rows.size();
   }
 
@@ -74,6 +78,12 @@ class RowStore {
     return rows;
   }
 
+  // Read, for the last time.
+  Array<float> Take(Nodes wanted) {
+    if (whole_.empty() || !std::ranges::equal(wanted, nodes_)) return Read(wanted);
+    return std::move(whole_);
+  }
+
  private:
   const float* RowOf(NodeId node) const {
     const auto distance = [&](NodeId id) {
@@ -83,7 +93,7 @@ class RowStore {
     const size_t place =
         without_gaps ? distance(node) : std::ranges::lower_bound(nodes_, node) - nodes_.begin();
     if (place >= nodes_.size()) Fail(ErrorCode::kDataLoss, "the graph does not list node ", node);
-    return &rows_[place * width_];
+    return (whole_.empty() ? table_.data() : whole_.data()) + place * width_;
   }
 
   void Copy(Nodes wanted, float* to) const {
@@ -100,7 +110,8 @@ class RowStore {
 
   Nodes nodes_;
   int64_t width_;
-  Table<float> rows_;
+  Table<float> table_;  // One of these two has the rows.
+  Array<float> whole_;
   size_t filled_bytes_ = 0;
 };
 
@@ -146,18 +157,47 @@ GATQueryOptions OneWholeHop(GATQueryOptions options) {
   return options;
 }
 
+bool FitsInOnePiece(const Graph& graph, const Graph& edges, const LayeredModel& model,
+                    const InferenceOptions& options, int64_t memory) {
+  constexpr double kRowsHeldForANode = 10;
+  constexpr double kBytesForAnEdge = 40;
+  if (!model.light_edges || options.attention || options.workers.size() > 1 ||
+      Engine::Of(graph).remote() != nullptr) {
+    return false;
+  }
+  const auto nodes = static_cast<double>(graph.info().nodes);
+  const auto links = static_cast<double>(edges.info().edges);
+  const double bytes =
+      nodes * kRowsHeldForANode * sizeof(float) * static_cast<double>(model.widest) +
+      links * kBytesForAnEdge;
+  return nodes + 2 * links < INT32_MAX && bytes < static_cast<double>(memory) / 3;
+}
+
+// Without attention weights.
+LayerPiece RowsOfPiece(const LayerPiece& piece, int64_t first, int64_t count) {
+  const int64_t width = piece.output.width;
+  const auto nodes = piece.nodes.begin() + first;
+  const auto values = piece.output.values.begin() + first * width;
+  return {.layer = piece.layer,
+          .last = piece.last,
+          .rows = count,
+          .nodes = {nodes, nodes + count},
+          .output = {width, {values, values + count * width}}};
+}
+
 class LayerwisePass {
  public:
-  LayerwisePass(const Graph& graph, const LayeredModel& model, const Graph& edges,
+  LayerwisePass(const Graph& graph, const LayeredModel& model, const Graph& edges, int64_t memory,
                 const InferenceOptions& options, const TakePiece& take)
       : graph_(graph),
         model_(model),
         options_(options),
         take_(take),
         subgraph_(model.query.shape == BatchShape::kSubGraph),
+        one_piece_(FitsInOnePiece(graph, edges, model, options, memory)),
         edges_(edges),
         one_hop_(edges_, OneWholeHop(model.query)),
-        scratch_(options.scratch, MemoryLimit() / 2 / options.workers.size()) {}
+        scratch_(options.scratch, memory / 2 / options.workers.size()) {}
 
   void Run() {
     std::vector<Nodes> targets;
@@ -206,6 +246,7 @@ class LayerwisePass {
 
   // Runs of nodes that have few enough edges together, or are one node.
   std::vector<Nodes> Pieces(Nodes nodes) const {
+    if (one_piece_ && !nodes.empty()) return {nodes};
     const int64_t most_edges = options_.piece_values / model_.widest;
     std::vector<Nodes> pieces;
     ForEachRun(nodes, [&](Nodes run) {
@@ -220,7 +261,7 @@ class LayerwisePass {
   }
 
   // The first layer reads the graph's features, and the others the output of the layer before.
-  Batch Neighborhood(Nodes rows) const {
+  Batch Neighborhood(int64_t layer, Nodes rows) {
     Batch batch =
         model_.inputs ? model_.inputs->SampleEdges(rows, {kAllNeighbors}) : one_hop_(rows);
     if (subgraph_ && model_.query.degrees) {
@@ -229,7 +270,9 @@ class LayerwisePass {
     model_.adapter.AdaptEdges(batch);
     if (before_) {
       batch.feature_width = before_->width();
-      batch.features = before_->Read(batch.nodes);
+      const bool read_again = !one_piece_ || (layer + 1 == model_.layers &&
+                                              (options_.embeddings || options_.splits.size() > 1));
+      batch.features = read_again ? before_->Read(batch.nodes) : before_->Take(batch.nodes);
     } else if (model_.inputs) {
       model_.inputs->EncodeNodes(batch);
     } else if (model_.query.features) {
@@ -240,8 +283,8 @@ class LayerwisePass {
     return batch;
   }
 
-  LayerPiece Compute(int64_t layer, Nodes rows) const {
-    Batch batch = Neighborhood(rows);
+  LayerPiece Compute(int64_t layer, Nodes rows) {
+    Batch batch = Neighborhood(layer, rows);
     LayerPiece piece{.layer = layer,
                      .last = layer + 1 == model_.layers,
                      .rows = std::ssize(rows),
@@ -252,6 +295,12 @@ class LayerwisePass {
 
   // After each round of pieces, every worker gets the rows of all.
   void ComputeHiddenLayer(int64_t layer, Nodes nodes) {
+    if (one_piece_) {
+      LayerPiece piece = Compute(layer, nodes);
+      take_(piece);
+      before_.emplace(nodes, std::move(piece.output));
+      return;
+    }
     const Workers& workers = options_.workers;
     const std::vector<Nodes> pieces = Pieces(nodes);
     std::optional<RowStore> store;
@@ -272,14 +321,27 @@ class LayerwisePass {
     before_ = std::move(store);
   }
 
-  void ComputeLastLayer(const std::string& split, Nodes nodes) const {
+  void ComputeLastLayer(const std::string& split, Nodes nodes) {
     const std::vector<Nodes> pieces = Pieces(nodes);
     for (size_t i = options_.workers.rank(); i < pieces.size(); i += options_.workers.size()) {
       LayerPiece piece = Compute(model_.layers - 1, pieces[i]);
-      piece.split = split;
-      if (before_) piece.inputs = before_->Read(pieces[i]);
-      take_(piece);
+      if (pieces[i].size() <= kNodesInAPiece) {
+        HandOver(std::move(piece), split);
+        continue;
+      }
+      // In runs, so that a writer holds little at a time, and can be stopped.
+      ForEachRun(pieces[i], [&](Nodes run) {
+        HandOver(RowsOfPiece(piece, run.data() - pieces[i].data(), std::ssize(run)), split);
+      });
     }
+  }
+
+  void HandOver(LayerPiece piece, const std::string& split) const {
+    piece.split = split;
+    if (before_ && options_.embeddings) {
+      piece.inputs = before_->Read(std::span(piece.nodes).first(piece.rows));
+    }
+    take_(piece);
   }
 
   const Graph& graph_;
@@ -287,6 +349,7 @@ class LayerwisePass {
   const InferenceOptions& options_;
   const TakePiece& take_;
   bool subgraph_;
+  bool one_piece_;
   Graph edges_;  // Along which nodes gather.
   GATQuery one_hop_;
   Scratch scratch_;
@@ -301,13 +364,13 @@ Inference ByLayer(Graph graph, LayeredModel model) {
     std::mutex mutex;
     std::optional<Graph> graph;
   };
-  return [graph = std::move(graph), model = std::move(model), kept = std::make_shared<Edges>()](
-             const InferenceOptions& options, const TakePiece& take) {
+  return [graph = std::move(graph), model = std::move(model), kept = std::make_shared<Edges>(),
+          memory = MemoryLimit()](const InferenceOptions& options, const TakePiece& take) {
     std::unique_lock lock(kept->mutex);
     if (!kept->graph) kept->graph = EdgesFor(graph, model, options.scratch);
     const Graph edges = *kept->graph;
     lock.unlock();
-    LayerwisePass(graph, model, edges, options, take).Run();
+    LayerwisePass(graph, model, edges, memory, options, take).Run();
   };
 }
 

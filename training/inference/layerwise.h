@@ -19,10 +19,13 @@ struct LayeredModel {
   InputAdapter adapter;
   std::optional<EncodedGraph> inputs;  // Makes the batches, in place of the two above.
   LayerFunction apply;
+  // It runs on the CPU and holds only a few numbers for an edge, so `widest` is that of the nodes.
+  bool light_edges = false;
 };
 
 // Computes each layer once for each node, over whole neighbourhoods, so the time is linear in the
-// edges at any depth.
+// edges at any depth. A layer is computed in pieces, each of which copies its neighbours' rows. One
+// worker with a local graph and enough memory takes a layer with light edges in one piece.
 Inference ByLayer(Graph graph, LayeredModel model);
 
 }  // namespace gannet::internal

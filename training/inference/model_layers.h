@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ATen/ops/from_blob.h>
+
 #include "gannet/graph_model.h"
 #include "training/inference/layerwise.h"
 
@@ -11,8 +13,10 @@ LayerFunction LayersOf(std::shared_ptr<GraphModel> model, at::Device device);
 // A copy of a tensor from any device.
 template <class T>
 Array<T> ToArray(const at::Tensor& tensor) {
-  const at::Tensor plain = tensor.to(at::kCPU, c10::CppTypeToScalarType<T>::value).contiguous();
-  return Array<T>(plain.const_data_ptr<T>(), plain.const_data_ptr<T>() + plain.numel());
+  Array<T> array(tensor.numel());
+  at::from_blob(array.data(), tensor.sizes(), c10::CppTypeToScalarType<T>::value)
+      .copy_(tensor.detach());
+  return array;
 }
 
 // A model's output for so many nodes: [rows, width], or [rows] for one number each.

@@ -198,8 +198,10 @@ void Predictor::Write(const PredictionFiles& files) const {
   const Workers workers = shared ? state.options.workers : state.options.workers.Alone();
   const auto [graph, inference] =
       files.split == kAllNodes ? State::WithSplits{state.graph, state.inference} : state.Divided();
-  internal::InferenceOptions options{
-      .splits = {files.split}, .attention = !files.attention.empty(), .workers = workers};
+  internal::InferenceOptions options{.splits = {files.split},
+                                     .attention = !files.attention.empty(),
+                                     .embeddings = !files.embeddings.empty(),
+                                     .workers = workers};
   Array<NodeId> distinct;
   if (files.nodes)
     options.nodes = distinct = internal::Distinct({files.nodes->begin(), files.nodes->end()});

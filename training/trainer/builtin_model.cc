@@ -176,6 +176,9 @@ Inference InferenceOf(const Graph& graph, const TrainConfig& config, const Built
   layers.layers = config.layers();
   layers.widest = std::max({layers.widest, config.HiddenWidth(), config.task->width()});
   layers.apply = LayersOf(model.network, device);
+  const bool edge_inputs =
+      config.inputs ? config.inputs->shape().edge_width > 0 : config.UsesEdgeFeatures();
+  layers.light_edges = device.is_cpu() && !edge_inputs;
   return ByLayer(graph, std::move(layers));
 }
 
