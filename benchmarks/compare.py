@@ -6,7 +6,7 @@ import importlib
 import json
 from pathlib import Path
 
-from harness import Case, say
+from harness import Case, MissingInputError, say
 
 
 def all_cases() -> dict[str, Case]:
@@ -28,7 +28,11 @@ def main() -> None:
         parser.error(f"there is no case {name}; there are {', '.join(cases)}")
     for name in arguments.cases or cases:
         say(name)
-        outcome = cases[name](arguments.bin)
+        try:
+            outcome = cases[name](arguments.bin)
+        except MissingInputError as error:
+            say(f"{name}: skipped, since {error}")
+            continue
         ratio = outcome.peer_ms / outcome.gannet_ms if outcome.peer_ms else None
         if arguments.json:
             line = json.dumps({"case": name, **dataclasses.asdict(outcome), "ratio": ratio})

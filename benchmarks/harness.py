@@ -41,6 +41,10 @@ class Outcome:
     peer_ms: float | None = None
 
 
+class MissingInputError(Exception):
+    """The case is skipped."""
+
+
 # A case is given the folder of Gannet's programs.
 Case = Callable[[Path], Outcome]
 

@@ -1,6 +1,5 @@
 """Training steps and sampling, beside PyG and DGL."""
 
-import math
 import os
 import subprocess
 import sys
@@ -14,13 +13,13 @@ from harness import (
     THREADS,
     TOLOKERS,
     Case,
+    MissingInputError,
     Outcome,
     Side,
     compare,
     exported,
     peer_python,
     peer_sides,
-    say,
     stored_graph,
 )
 from training import busy, start_up
@@ -62,8 +61,7 @@ def default_model(case: str, peers: dict[str, str], programs: Path, graph: Path)
 
 def deep_step(programs: Path) -> Outcome:
     if "GANNET_SAMPLES" not in os.environ:
-        say("bench: skipped, since GANNET_SAMPLES names no folder with tolokers")
-        return Outcome(math.nan)
+        raise MissingInputError("GANNET_SAMPLES does not name a folder with tolokers")
     graph = CACHE / "bench" / "tolokers"
     flags = TOLOKERS.format(seed=0).split()
     store: list[str | Path] = [programs / "gannet", "import", *flags, "-o", graph, "--force"]

@@ -9,6 +9,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +91,7 @@ def deep_step(peer: str, arrays: Path, model: Result) -> Result:
     return {"ms": ms, "work": {"examples": len(labels), "weights": weights, "loss": loss}}
 
 
-def link_step(peer: str, arrays: Path, model: Result) -> Result:
+def link_step(arrays: Path, model: Result) -> Result:
     """Gannet's EdgeModel on pyg-lib's samples.
 
     It is spared the common neighbours, hiding the step's own edges, and finding false negatives.
@@ -155,8 +156,8 @@ def main(case: str, peer: str, arrays: str, threads: str) -> None:
     torch.manual_seed(0)
     torch.set_num_threads(int(threads))
     model = json.loads(Path(arrays, "model.json").read_text())
-    step = {"deep-step": deep_step, "link-step": link_step}[case]
-    print(json.dumps(step(peer, Path(arrays), model)))
+    step = partial(deep_step, peer) if case == "deep-step" else link_step
+    print(json.dumps(step(Path(arrays), model)))
 
 
 if __name__ == "__main__":
