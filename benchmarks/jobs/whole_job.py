@@ -32,7 +32,7 @@ def test_accuracy(tables: Path, predictions: Path) -> float:
     with (tables / "nodes.csv").open() as file:
         labels = {row["id"]: row["label"] for row in csv.DictReader(file) if row["split"] == "test"}
     with predictions.open() as file:
-        right = sum(labels.get(row["id"]) == row["class"] for row in csv.DictReader(file))
+        right: int = sum(labels.get(row["id"]) == row["class"] for row in csv.DictReader(file))
     return right / len(labels)
 
 
