@@ -108,8 +108,8 @@ constexpr int64_t ProbeChunks(const Work& by_row) {
   return (by_row.num_tasks + kTasksInAChunk - 1) / kTasksInAChunk;
 }
 // The gradients of the edges' scores and of the probes, and then that of the inputs.
-void InputAttentionToScores(const InputGradientParams& params, const Work& by_row);
-void InputAttentionToInput(const InputGradientParams& params, const Work& by_row,
+void InputAttentionToScores(const InputGradientParams& all, const Work& by_row);
+void InputAttentionToInput(const InputGradientParams& all, const Work& by_row,
                            const Work& by_column);
 
 // These finish the split rows: from `partials` [slots, width] to output [rows, width], and from the

@@ -1,6 +1,7 @@
 // Getting batches to the device, and numbers back.
 
 #include "ops/transfer.h"
+#include "gannet/tensor_batch.h"
 
 #include <ATen/ATen.h>
 #include <c10/core/CachingDeviceAllocator.h>
