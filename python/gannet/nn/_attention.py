@@ -86,7 +86,7 @@ class _Attention(torch.nn.Module):  # type: ignore[misc]
                 glorot(parameter)
 
     def _by_head(self, projection: torch.nn.Module, x: Tensor) -> Tensor:
-        return projection(x).unflatten(1, (self.heads, self.out_channels))
+        return projection(x).reshape(-1, self.heads, self.out_channels)
 
     def _random(self) -> tuple[float, Tensor | None]:
         """The rate of dropout, and a seed from PyTorch's generator."""

@@ -212,12 +212,13 @@ def test_the_operators_pass_opcheck():
         check("gat_backward", *given, *outputs, grad)
         check("sum", edges, loops, 6, leaf(9, 2, 3), of_edges, False)
         check("sum", edges, loops, 9, leaf(6, 2, 3), of_edges, True)
-    values = leaf(6, 2, 3), leaf(9, 2, 3), leaf(2, 3)
-    given, outputs = check("gatv2", edges, True, *values, 0.2, 0.0, None)
-    check("gatv2_backward", *given, *outputs, grad)
+    if edges.is_cpu:  # The layers use these on the CPU alone.
+        values = leaf(6, 2, 3), leaf(9, 2, 3), leaf(2, 3)
+        given, outputs = check("gatv2", edges, True, *values, 0.2, 0.0, None)
+        check("gatv2_backward", *given, *outputs, grad)
+        check("matmul", leaf(9, 4), leaf(3, 4).detach().t().requires_grad_())
     given, (_, winners) = check("max", edges, 6, leaf(9, 2, 3))
     check("max_backward", edges, given[2], winners, grad)
-    check("matmul", leaf(9, 4), leaf(3, 4).detach().t().requires_grad_())
     check("check_edges", edges, 6, 9)
     check("edge_dot", edges, grad, torch.randn(9, 2, 3))
 
@@ -233,7 +234,8 @@ def test_a_model_of_all_four_compiles_as_one_graph_for_any_size():
     compiled = torch.compile(model, fullgraph=True, dynamic=True)
     for nodes in [9, 17]:
         x, edges = torch.randn(nodes, 4), random_edges(nodes, nodes, 4 * nodes)
-        outputs = [each(x, edges) for each in [compiled, model]]
+        with x.device:  # A default device makes the compiler trace PyTorch's own Python too.
+            outputs = [each(x, edges) for each in [compiled, model]]
         grads = [torch.autograd.grad(out.sum(), list(layers.parameters())) for out in outputs]
         assert_close(*outputs)
         assert_close(*grads)
