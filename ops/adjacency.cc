@@ -1,3 +1,5 @@
+#include <ATen/ops/aminmax.h>
+#include <ATen/ops/stack.h>
 #include <c10/core/InferenceMode.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 
@@ -23,25 +25,40 @@ at::Tensor IndexVector(const char* name, const at::Tensor& tensor) {
               (tensor.scalar_type() == at::kInt || tensor.scalar_type() == at::kLong),
           "Adjacency: ", name, " must be a vector of int32 or int64");
   CheckDevice(name, tensor.device());
-  return tensor.cpu().contiguous();
+  return tensor.contiguous();
 }
 
-std::shared_ptr<AdjacencyState> FromHost(Pattern graph, at::Device device) {
-  if (TakesCudaPaths(device)) graph.loops = CountLoops(graph);
-  return std::make_shared<AdjacencyState>(graph, device);
-}
+struct ColumnSurvey {
+  int64_t lowest = 0;
+  int64_t highest = 0;
+  int64_t loops = 0;  // As in Pattern.
+};
 
 template <class T>
-void CheckColumns(const at::Tensor& columns, int64_t num_columns) {
-  if (columns.numel() == 0) return;
+ColumnSurvey SurveyOnHost(const at::Tensor& columns) {
   const auto [low, high] = std::ranges::minmax(std::span(columns.data_ptr<T>(), columns.numel()));
-  Require(low >= 0 && high < num_columns, "Adjacency: columns must be from 0 to ", num_columns - 1,
-          ", got ", low < 0 ? low : high);
+  return {low, high};
+}
+
+// `given` are the graph's columns before they were narrowed to int32. This waits for the current
+// stream, which in a loader's thread is the copy stream.
+ColumnSurvey SurveyOnDevice(const Pattern& graph, const at::Tensor& given) {
+  const auto [low, high] = at::aminmax(given);
+  const at::Tensor loops = StructureFor(given.device()).row_of_each_edge(graph).eq(given).sum();
+  const at::Tensor found = at::stack({low.to(at::kLong), high.to(at::kLong), loops}).cpu();
+  const auto* numbers = found.const_data_ptr<int64_t>();
+  return {numbers[0], numbers[1], numbers[2]};
+}
+
+ColumnSurvey SurveyOf(const Pattern& graph, const at::Tensor& given) {
+  if (TakesCudaPaths(given.device())) return SurveyOnDevice(graph, given);
+  return given.scalar_type() == at::kInt ? SurveyOnHost<int32_t>(given)
+                                         : SurveyOnHost<int64_t>(given);
 }
 
 std::shared_ptr<const AdjacencyState> Checked(const at::Tensor& any_offsets,
                                               const at::Tensor& any_columns, int64_t num_columns) {
-  const at::Tensor offsets = IndexVector("offsets", any_offsets).to(at::kLong);
+  const at::Tensor offsets = IndexVector("offsets", any_offsets).cpu().to(at::kLong);
   at::Tensor columns = IndexVector("columns", any_columns);
   const std::span starts(offsets.data_ptr<int64_t>(), offsets.numel());
   Require(!starts.empty() && starts[0] == 0 && std::ranges::is_sorted(starts) &&
@@ -51,9 +68,14 @@ std::shared_ptr<const AdjacencyState> Checked(const at::Tensor& any_offsets,
   RequireInRange("Adjacency: the number of rows and edges", std::ssize(starts) - 1 + starts.back(),
                  0, INT32_MAX);
   columns = columns.narrow(0, 0, starts.back());
-  columns.scalar_type() == at::kInt ? CheckColumns<int32_t>(columns, num_columns)
-                                    : CheckColumns<int64_t>(columns, num_columns);
-  return FromHost({offsets, columns.to(at::kInt), num_columns}, any_columns.device());
+  Pattern graph{SentTo(columns.device(), offsets), columns.to(at::kInt), num_columns};
+  if (graph.num_edges() > 0) {
+    const auto [low, high, loops] = SurveyOf(graph, columns);
+    Require(low >= 0 && high < num_columns, "Adjacency: columns must be from 0 to ",
+            num_columns - 1, ", got ", low < 0 ? low : high);
+    graph.loops = loops;
+  }
+  return std::make_shared<AdjacencyState>(graph, columns.device());
 }
 
 c10::Stream CurrentStreamOf(at::Device device) {
@@ -199,7 +221,9 @@ Adjacency Adjacency::To(at::Device device) const {
     device = c10::impl::VirtualGuardImpl(device.type()).getDevice();
   }
   if (device == state_->device) return *this;
-  const auto moved = internal::FromHost({offsets().cpu(), columns().cpu(), num_columns()}, device);
+  internal::Pattern graph{offsets().cpu(), columns().cpu(), num_columns()};
+  graph.loops = internal::CountLoops(graph);
+  const auto moved = std::make_shared<internal::AdjacencyState>(graph, device);
   moved->renumbered = state_->renumbered;
   moved->has_edge_data = state_->has_edge_data.load();
   return Adjacency(moved);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 #include "gannet/loss.h"
@@ -37,6 +38,10 @@ class DataParallel {
   // losses over their summed counts, which is what one worker would get from the whole batch. A
   // parameter that no worker used gets none. The gradients are valid until the next call.
   StepResult Backward(const Loss& loss, bool ask_to_stop = false);
+
+  // The same in two parts. The gradients are set at once, and the function gives the result, also
+  // after later steps. One worker on a GPU then waits for nothing until it calls the function.
+  std::function<StepResult()> StartBackward(const Loss& loss, bool ask_to_stop = false);
 
  private:
   class State;

@@ -43,7 +43,8 @@ struct FitOptions {
   // A checkpoint is written after the first step, after the last, and as often as these ask.
   std::chrono::seconds checkpoint_interval{30};
   int64_t checkpoint_steps = 0;
-  // Called on every worker.
+  // Called on every worker. One worker on a GPU does not wait for a step's loss, so the model may
+  // be up to two steps further when `on_step` hears of one.
   std::function<void(const Steps& step, const Progress&)> on_step;
   std::function<void(const Epoch& epoch, const Progress&)> on_epoch;
   // Gives the final scores, named "train", "val" and "test", in place of a pass over the splits'

@@ -26,7 +26,8 @@ class Adjacency {
  public:
   // Row i is entries offsets[i] to offsets[i + 1] of `columns`; later entries are padding. Both are
   // int32 or int64, are checked here, and must not be changed afterwards. It is on the device of
-  // `columns`. Rows and edges together may number up to 2^31 - 1.
+  // `columns`, which are checked there, so on a GPU this waits for the current stream. Rows and
+  // edges together may number up to 2^31 - 1.
   Adjacency(const at::Tensor& offsets, const at::Tensor& columns, int64_t num_columns);
 
   int64_t num_rows() const;

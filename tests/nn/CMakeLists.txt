@@ -9,7 +9,8 @@ file(READ pyg_values.json values)
 file(CONFIGURE OUTPUT pyg_values.inc CONTENT "R\"(@values@)\"" @ONLY)
 
 # What every implementation of the operators must pass.
-add_library(nn_suite OBJECT layers_test.cc ops_test.cc pyg_test.cc reference.cc structure_test.cc)
+add_library(nn_suite OBJECT
+  fit_test.cc layers_test.cc ops_test.cc pyg_test.cc reference.cc structure_test.cc)
 gannet_unity(nn_suite)
 target_include_directories(nn_suite PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(nn_suite

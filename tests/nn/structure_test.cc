@@ -78,6 +78,22 @@ TEST_F(CudaStructure, EqualsTheHosts) {
   });
 }
 
+TEST_F(CudaStructure, ChecksColumnsAndCountsLoopsOnTheDevice) {
+  ForRandomPatterns([&](const Pattern& host, const Pattern& sent) {
+    const Pattern truth = internal::HostStructure().with_self_loops(host);
+    for (const at::ScalarType type : {at::kInt, at::kLong}) {
+      const Adjacency looped =
+          Adjacency(host.offsets, sent.columns.to(type), host.num_columns).WithSelfLoops();
+      ExpectSameTensors({looped.offsets(), looped.columns()}, {truth.offsets, truth.columns});
+    }
+  });
+  for (const int64_t column : {int64_t{-1}, int64_t{2}, int64_t{1} << 32}) {
+    EXPECT_TRUE(
+        Fails(ErrorCode::kInvalidArgument, internal::Text("from 0 to 1, got ", column),
+              [&] { Adjacency(at::tensor({0, 2}), OnDevice(at::tensor(Ids{1, column})), 2); }));
+  }
+}
+
 // Every row has its parts, with slots that are its own, and the rest is padding.
 void ExpectPlanOf(const Ids& offsets, const internal::Plan& plan) {
   const int64_t spare_slot = internal::kSlotsAWindow * plan.split_rows.size(0) - 1;

@@ -129,7 +129,7 @@ class DataParallel::State {
     for (const auto& [parameter, hook] : hooks_) parameter.remove_hook(hook);
   }
 
-  StepResult Backward(const Loss& loss, bool stop) {
+  std::function<StepResult()> StartBackward(const Loss& loss, bool stop) {
     Require(loss.count == 0 || (loss.count > 0 && loss.sum.defined() && loss.sum.numel() == 1),
             "a Loss is one number, summed over its count of examples");
     ClearGradients();
@@ -137,7 +137,8 @@ class DataParallel::State {
     at::ThreadLocalState on_this_thread;
     on_this_thread.set_multithreading_enabled(false);
     const at::ThreadLocalStateGuard guard(on_this_thread);
-    return workers_.backend() ? Together(loss, stop) : Alone(loss, stop);
+    if (!workers_.backend()) return Alone(loss, stop);
+    return [result = Together(loss, stop)] { return result; };
   }
 
  private:
@@ -146,11 +147,13 @@ class DataParallel::State {
     for (const auto& [name, table] : tables_) table.mutable_grad().reset();
   }
 
-  static StepResult Alone(const Loss& loss, bool stop) {
-    if (loss.count == 0) return {.stop = stop};
-    const internal::PendingNumber sum(loss.sum);
+  static std::function<StepResult()> Alone(const Loss& loss, bool stop) {
+    if (loss.count == 0) return [stop] { return StepResult{.stop = stop}; };
+    const auto sum = std::make_shared<internal::PendingNumber>(loss.sum);
     if (HasGradient(loss)) loss.sum.div(loss.count).backward();
-    return {sum.Read() / static_cast<double>(loss.count), loss.count, stop};
+    return [sum, count = loss.count, stop] {
+      return StepResult{sum->Read() / static_cast<double>(count), count, stop};
+    };
   }
 
   // Sums are reduced and then divided, so backward need not wait to learn the others' counts.
@@ -221,7 +224,11 @@ DataParallel::DataParallel(torch::nn::Module& model, Workers workers,
 DataParallel::~DataParallel() { state_->RemoveHooks(); }
 
 StepResult DataParallel::Backward(const Loss& loss, bool ask_to_stop) {
-  return state_->Backward(loss, ask_to_stop);
+  return StartBackward(loss, ask_to_stop)();
+}
+
+std::function<StepResult()> DataParallel::StartBackward(const Loss& loss, bool ask_to_stop) {
+  return state_->StartBackward(loss, ask_to_stop);
 }
 
 }  // namespace gannet

@@ -18,20 +18,32 @@ at::Tensor Adopt(Array<T>& array, at::ScalarType type) {
   return ToTensor(std::move(array), type);
 }
 
-NodeInput Features(Batch& batch) {
-  if (!batch.sparse_features) {
-    return Adopt(batch.features, at::kFloat).view({std::ssize(batch.nodes), batch.feature_width});
-  }
-  return ToTensors(std::move(*batch.sparse_features), batch.feature_width);
+// The columns are sent before they are checked, so that the host does not walk them.
+Adjacency SentGraph(const at::Tensor& offsets, const at::Tensor& columns, int64_t num_columns,
+                    const internal::Upload& upload) {
+  return {offsets, internal::SentTo(upload.device(), columns), num_columns};
+}
+
+SparseMatrix SentRows(SparseRows& rows, int64_t width, const internal::Upload& upload) {
+  internal::Require(rows.dtype == DType::kFloat32, "ToTensors: sparse features must be float32");
+  return {SentGraph(Adopt(rows.offsets, at::kLong), Adopt(rows.indices, at::kLong), width, upload),
+          upload.Send(Adopt(rows.bytes, at::kFloat))};
+}
+
+NodeInput Features(Batch& batch, const internal::Upload& upload) {
+  if (batch.sparse_features) return SentRows(*batch.sparse_features, batch.feature_width, upload);
+  return upload.Send(
+      Adopt(batch.features, at::kFloat).view({std::ssize(batch.nodes), batch.feature_width}));
 }
 
 // Appends the block's adjacency and what it has for each edge.
-void AdoptBlock(Block& block, int64_t columns, int64_t feature_width, TensorBatch& tensors) {
+void AdoptBlock(Block& block, int64_t columns, int64_t feature_width,
+                const internal::Upload& upload, TensorBatch& tensors) {
   const Adjacency& adjacency = tensors.adjacencies.emplace_back(
-      Adopt(block.offsets, at::kLong), Adopt(block.columns, at::kInt), columns);
+      SentGraph(Adopt(block.offsets, at::kLong), Adopt(block.columns, at::kInt), columns, upload));
   const auto without_padding = [&](const at::Tensor& padded) {
     internal::AdjacencyState::Of(adjacency).has_edge_data = true;
-    return padded.narrow(0, 0, adjacency.num_edges());
+    return upload.Send(padded.narrow(0, 0, adjacency.num_edges()));
   };
   internal::ForEachEdgeField(
       [&](const auto& field, auto& values, at::Tensor& tensor) {
@@ -44,44 +56,6 @@ void AdoptBlock(Block& block, int64_t columns, int64_t feature_width, TensorBatc
   }
 }
 
-TensorBatch OnHost(Batch& batch) {
-  TensorBatch tensors{.shape = batch.shape,
-                      .key = batch.key,
-                      .num_seeds = batch.num_seeds,
-                      .features = Features(batch)};
-  internal::ForEachField(
-      [&]<class T>(const internal::BatchField<T>& field, auto& values, at::Tensor& tensor) {
-        if (!field.IsIn(batch, values)) return;
-        tensor = Adopt(values, c10::CppTypeToScalarType<T>::value);
-        const int64_t width = field.WidthIn(batch);
-        if (width > 1) tensor = tensor.view({-1, width});
-      },
-      batch, tensors);
-  int64_t columns = tensors.nodes.numel();
-  for (Block& block : batch.blocks) {
-    AdoptBlock(block, columns, batch.edge_feature_width, tensors);
-    columns = tensors.adjacencies.back().num_rows();
-  }
-  return tensors;
-}
-
-void MoveToGpu(TensorBatch& batch, const internal::Upload& upload) {
-  const at::Device device = upload.device();
-  const auto move = [&](at::Tensor& tensor) { tensor = upload.Send(tensor); };
-  const auto move_field = [&](const auto& /*field*/, at::Tensor& tensor) { move(tensor); };
-  internal::ForEachField(move_field, batch);
-  for (EdgeTensors& edges : batch.edges) internal::ForEachEdgeField(move_field, edges);
-  for (at::Tensor& tensor : batch.edge_features) move(tensor);
-  for (Adjacency& adjacency : batch.adjacencies) adjacency = adjacency.To(device);
-  if (auto* sparse = std::get_if<SparseMatrix>(&batch.features)) {
-    sparse->pattern = sparse->pattern.To(device);
-    move(sparse->values);
-  } else {
-    move(std::get<at::Tensor>(batch.features));
-  }
-  upload.Finish();
-}
-
 }  // namespace
 
 at::Tensor internal::Adopt(std::shared_ptr<void> numbers, size_t bytes, at::ScalarType type) {
@@ -92,14 +66,29 @@ at::Tensor internal::Adopt(std::shared_ptr<void> numbers, size_t bytes, at::Scal
 }
 
 SparseMatrix ToTensors(SparseRows rows, int64_t width) {
-  internal::Require(rows.dtype == DType::kFloat32, "ToTensors: sparse features must be float32");
-  return {{Adopt(rows.offsets, at::kLong), Adopt(rows.indices, at::kLong), width},
-          Adopt(rows.bytes, at::kFloat)};
+  return SentRows(rows, width, internal::Upload(at::kCPU));
 }
 
 TensorBatch ToTensors(Batch batch, at::Device device) {
-  TensorBatch tensors = OnHost(batch);
-  if (!device.is_cpu()) MoveToGpu(tensors, internal::Upload(device));
+  const internal::Upload upload(device);
+  TensorBatch tensors{.shape = batch.shape,
+                      .key = batch.key,
+                      .num_seeds = batch.num_seeds,
+                      .features = Features(batch, upload)};
+  internal::ForEachField(
+      [&]<class T>(const internal::BatchField<T>& field, auto& values, at::Tensor& tensor) {
+        if (!field.IsIn(batch, values)) return;
+        tensor = upload.Send(Adopt(values, c10::CppTypeToScalarType<T>::value));
+        const int64_t width = field.WidthIn(batch);
+        if (width > 1) tensor = tensor.view({-1, width});
+      },
+      batch, tensors);
+  int64_t columns = tensors.nodes.numel();
+  for (Block& block : batch.blocks) {
+    AdoptBlock(block, columns, batch.edge_feature_width, upload, tensors);
+    columns = tensors.adjacencies.back().num_rows();
+  }
+  upload.Finish();
   return tensors;
 }
 

@@ -10,6 +10,7 @@
 #include "base/fail.h"
 #include "base/random.h"
 #include "gannet/data_parallel.h"
+#include "ops/cpu_device.h"
 #include "training/distributed/agreement.h"
 #include "training/loop/early_stopping.h"
 #include "training/loop/evaluate.h"
@@ -23,6 +24,12 @@ namespace gannet::internal {
 namespace {
 
 constexpr size_t kTimedSteps = 4096;
+
+// How many steps are queued behind one before its loss is read. By then a GPU has sent it, or else
+// has that much work in hand. Several workers have a loss as soon as they have exchanged gradients.
+size_t StepsAhead(const Workers& workers) {
+  return TakesCudaPaths(workers.device()) && !workers.backend() ? 2 : 0;
+}
 
 void RequireFinite(const char* what, double loss, const Progress& progress) {
   if (std::isfinite(loss)) return;
@@ -105,6 +112,15 @@ class Trainer {
   }
 
  private:
+  // It has reached the weights, and not yet the progress.
+  struct TakenStep {
+    std::function<StepResult()> result;
+    double data_ms = 0;
+    double total_ms = 0;
+  };
+
+  int64_t StepsTaken() const { return progress_.step + std::ssize(uncounted_); }
+
   NamedTensors OptimizerState() const {
     NamedTensors tensors = adam_.state();
     std::ranges::copy(average_.state(), std::back_inserter(tensors));
@@ -130,6 +146,7 @@ class Trainer {
   // Nothing of an unfinished step has reached the weights or the optimiser.
   void SaveLastStep() {
     if (options_.run.folder.empty() || progress_.step == 0 || saving_) return;
+    while (!uncounted_.empty()) CountOldestStep();
     Save();
     if (workers_.rank() == 0 && options_.run.log) {
       options_.run.log(Text("saved step ", progress_.step, " in ", options_.run.folder,
@@ -147,37 +164,59 @@ class Trainer {
   }
 
   void Step(Loader<BoundBatch>& loader) {
+    TakeStep(loader);
+    const bool save = CheckpointIsDue();
+    const bool ends_epoch =
+        progress_.current.steps + std::ssize(uncounted_) >= loader.steps_per_epoch();
+    const size_t ahead = save || ends_epoch ? 0 : StepsAhead(workers_);
+    while (uncounted_.size() > ahead) {
+      const auto [step, stop] = CountOldestStep();
+      if (stop) Stop();
+      if (save && uncounted_.empty()) Save();
+      if (options_.on_step) options_.on_step(step, progress_);
+    }
+  }
+
+  void TakeStep(Loader<BoundBatch>& loader) {
     const Clock::time_point start = Clock::now();
-    const BoundBatch forward = loader.Get(progress_.step);
+    const int64_t step = StepsTaken();
+    const BoundBatch forward = loader.Get(step);
     const double data_ms = MillisecondsSince(start);
-    at::manual_seed(
-        Stream(options_.loader.seed).Fork(progress_.step).Fork(workers_.rank()).state());
-    const StepResult result = parallel_.Backward(forward(), Interrupted());
+    at::manual_seed(Stream(options_.loader.seed).Fork(step).Fork(workers_.rank()).state());
+    std::function<StepResult()> result = parallel_.StartBackward(forward(), Interrupted());
+    adam_.Step();
+    average_.Update(step);
+    uncounted_.push_back({std::move(result), data_ms, MillisecondsSince(start)});
+  }
+
+  // Also gives whether a worker asked to stop.
+  std::pair<Steps, bool> CountOldestStep() {
+    const Clock::time_point start = Clock::now();
+    const TakenStep taken = uncounted_.front();
+    const StepResult result = taken.result();
     if (progress_.step == 0) untrained_loss_ = result.loss;
     RequireFinite("loss", result.loss, progress_);
-    adam_.Step();
-    average_.Update(progress_.step);
     // An infinite square stops a weight for good, and no later loss need show it.
     if (progress_.step == 0 && !AllFinite(adam_.state())) {
       throw Overflow("the gradients overflowed in the first step");
     }
 
-    const double total_ms = MillisecondsSince(start);
+    const double total_ms = taken.total_ms + MillisecondsSince(start);
     step_ms_.push_back(total_ms);
     if (step_ms_.size() > kTimedSteps) step_ms_.pop_front();
-    const Steps step{1,
-                     result.count,
-                     result.loss,
-                     {data_ms, total_ms - data_ms - result.reduce_ms, result.reduce_ms}};
+    const Steps step{
+        1,
+        result.count,
+        result.loss,
+        {taken.data_ms, total_ms - taken.data_ms - result.reduce_ms, result.reduce_ms}};
     run_.Add(step);
-    if (result.stop) Stop();
-    if (CheckpointIsDue()) Save();
-    if (options_.on_step) options_.on_step(step, progress_);
+    uncounted_.pop_front();
+    return {step, result.stop};
   }
 
   bool CheckpointIsDue() const {
-    return progress_.step == 1 || Clock::now() - saved_ >= options_.checkpoint_interval ||
-           (options_.checkpoint_steps > 0 && progress_.step % options_.checkpoint_steps == 0);
+    return StepsTaken() == 1 || Clock::now() - saved_ >= options_.checkpoint_interval ||
+           (options_.checkpoint_steps > 0 && StepsTaken() % options_.checkpoint_steps == 0);
   }
 
   void EndEpoch() {
@@ -243,6 +282,7 @@ class Trainer {
   Clock::time_point saved_ = Clock::now();
   bool saving_ = false;
   double untrained_loss_ = 0;  // Of the first step, if this process took it.
+  std::deque<TakenStep> uncounted_;
   std::deque<double> step_ms_;
 };
 
