@@ -104,7 +104,9 @@ void StartSdk(const std::string& uri) {
 // before its statics are destroyed, and some of those are made only with the first client.
 void StopSdkAtExit() {
   static std::once_flag once;
-  std::call_once(once, [] { std::atexit([] { arrow::fs::FinalizeS3().Warn(); }); });
+  std::call_once(once, [] {
+    std::atexit([] { ARROW_WARN_NOT_OK(arrow::fs::FinalizeS3(), "S3 did not shut down"); });
+  });
 }
 
 std::shared_ptr<arrow::fs::S3FileSystem> Connect(const std::string& uri,

@@ -68,6 +68,13 @@ def test_objects_of_every_format(gannet, bucket):
         assert gannet.files("--edges", edges, "--features", features) == expected
 
 
+def test_arrow_adds_nothing_to_the_summary(gannet, bucket):
+    edges = bucket.put("last.csv", EDGES.to_csv(index=False).encode())
+    done = gannet.run("import", "--edges", edges, "-o", "graph")
+    assert done.returncode == 0
+    assert "arrow" not in done.stdout + done.stderr
+
+
 def test_prefixes_are_folders(gannet, bucket):
     EDGES.to_parquet("parts", partition_cols=["year"])
     for file in Path("parts").rglob("*.parquet"):
