@@ -67,6 +67,10 @@ struct FitOptions {
   // Gives the report its columns, the most important first. Worker 0 calls it last, if there is a
   // run folder.
   std::function<std::vector<ColumnImportance>()> importance;
+  // Above 0, an epoch whose deciding metric is less than this below the highest is still the best
+  // if its loss is a tenth lower. A ranking can be at its best long before the probabilities are
+  // right.
+  double leeway = 0;
 };
 
 struct FitResult {

@@ -181,6 +181,27 @@ TEST(Auto, TheLossPicksTheEpochWhereFewExamplesCouldBeRankedByLuck) {
   EXPECT_EQ(result["best_epoch"], lowest["epoch"]);
 }
 
+TEST(Auto, KeepsNoEpochThatRanksWellBeforeItsProbabilitiesAreRight) {
+  const auto node = [](int i) {
+    return Text(i, ",", Draw(i), Draw(i) + 0.3 * Draw(i, 1) > 0.65 ? ",yes" : ",no");
+  };
+  const auto edge = [](int i) { return Text(i, ",", DrawBelow(800, i, 2)); };
+  const fs::path graph = Imported({"--undirected", "--nodes", CsvFile("id,x,label", 800, node),
+                                   "--edges", CsvFile("source,target", 800, edge)});
+  for (const char* seed : {"0", "1", "2"}) {
+    const fs::path run = NewPath();
+    const Json kept =
+        Result({"train", graph, "-o", run, "--epochs", "40", "--no-baselines", "--seed", seed});
+    const std::vector<Json> epochs = JsonLines(run / "metrics.jsonl");
+    double highest = 0;
+    for (const Json& epoch : epochs) highest = std::max<double>(highest, epoch["val_roc_auc"]);
+    for (const Json& epoch : epochs) {
+      if (epoch["epoch"] <= kept["best_epoch"] || epoch["val_roc_auc"] <= highest - 0.01) continue;
+      EXPECT_GE(epoch["val_loss"], 0.9 * kept["val_loss"].get<double>()) << epoch;
+    }
+  }
+}
+
 TEST(Auto, ChoosesAmongTrialsAlikeOnAnyWorkers) {
   const fs::path graph = Village{}.Store();
   const auto choices = [&](const Arguments& flags) {

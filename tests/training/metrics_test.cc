@@ -97,6 +97,23 @@ TEST(EarlyStopping, FollowsTheDirectionOfTheDecidingMetric) {
   }
 }
 
+TEST(EarlyStopping, WithLeewayPrefersAMuchLowerLossNearTheHighestMetric) {
+  const auto best_epochs = [](double leeway) {
+    internal::EarlyStopping stopping(ClassMetrics(), 0, leeway);
+    Progress progress;
+    std::vector<bool> best;
+    for (const auto& [auc, loss] :
+         {std::pair{0.957, 0.4}, {0.955, 0.3}, {0.954, 0.29}, {0.946, 0.2}}) {
+      Score& score = progress.epochs.emplace_back().validation.emplace(Score{.loss = loss});
+      score.roc_auc = auc;
+      best.push_back(stopping.Follow(progress));
+    }
+    return best;
+  };
+  EXPECT_THAT(best_epochs(0), ElementsAre(true, false, false, false));
+  EXPECT_THAT(best_epochs(0.01), ElementsAre(true, true, false, false));
+}
+
 TEST(EarlyStopping, FollowsTheLossWhereTheDecidingMetricIsUndefined) {
   internal::EarlyStopping stopping({.metrics = {{"m", "m"}}, .deciding = {"m"}});
   Progress progress;

@@ -15,8 +15,9 @@ namespace gannet::internal {
 // best. With a least gain, it must beat by so much the value at which it last did so.
 class EarlyStopping {
  public:
-  explicit EarlyStopping(MetricSet metrics, double least_gain = 0)
-      : metrics_(std::move(metrics)), least_gain_(least_gain) {}
+  // FitOptions explains both numbers.
+  explicit EarlyStopping(MetricSet metrics, double least_gain = 0, double leeway = 0)
+      : metrics_(std::move(metrics)), least_gain_(least_gain), leeway_(leeway) {}
 
   // Looks at the epochs that are new to it. Returns whether the last of them is the best so far: by
   // the deciding metric, and among equals by loss.
@@ -40,13 +41,15 @@ class EarlyStopping {
     // A stored run's epochs may lack the figure that later ones have.
     if (std::exchange(deciding_, metric.name) != metric.name) {
       best_ = {-kInfinity, -kInfinity};
-      marks_.first = -kInfinity;
+      marks_.first = highest_ = -kInfinity;
     }
     const std::pair merit(metric.better == Better::kHigher ? value : -value, -score.loss);
     const bool better_metric = Passes(merit.first, marks_.first);
     const bool better_loss = Passes(merit.second, marks_.second);
     waited_ = better_metric || better_loss ? 0 : waited_ + 1;
-    if (merit <= best_) return false;
+    highest_ = std::max(highest_, merit.first);
+    const bool much_surer = merit.first > highest_ - leeway_ && score.loss < 0.9 * -best_.second;
+    if (merit <= best_ && !much_surer) return false;
     best_ = merit;
     return true;
   }
@@ -60,8 +63,10 @@ class EarlyStopping {
 
   MetricSet metrics_;
   double least_gain_;
+  double leeway_;
   size_t seen_ = 0;
   std::string deciding_;
+  double highest_ = -kInfinity;  // Of the metric.
   std::pair<double, double> best_{-kInfinity, -kInfinity};
   std::pair<double, double> marks_{-kInfinity, -kInfinity};  // Of the metric and of minus the loss.
   int64_t waited_ = 0;

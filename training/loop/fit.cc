@@ -72,7 +72,7 @@ class Trainer {
         average_(model, options.averaging),
         run_(model, OptimizerState(), workers, Described(options, splits.train, workers)),
         progress_(run_.progress()),
-        stopping_(options.run.metrics, options.least_gain) {
+        stopping_(options.run.metrics, options.least_gain, options.leeway) {
     stopping_.Follow(progress_);
   }
 

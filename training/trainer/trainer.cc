@@ -24,6 +24,7 @@ namespace {
 
 // A model that is right on every validation node would otherwise gain a little for ever.
 constexpr double kLeastGain = 5e-4;
+constexpr double kLeewayInRocAuc = 0.01;
 constexpr int kMostLoaderThreads = 16;
 
 // Which of the two things that can make an untrained model overflow it was.
@@ -60,6 +61,7 @@ void DescribeRun(const Graph& graph, const TrainConfig& config, FitOptions& opti
   options.patience = config.patience;
   options.averaging = config.averaging;
   options.least_gain = config.IsAuto() ? kLeastGain : 0;
+  if (config.IsAuto() && config.label.classes.size() == 2) options.leeway = kLeewayInRocAuc;
   options.loader.batch_size = config.batch_size;
   options.loader.seed = config.seed;
   if (options.loader.most_threads == 0) options.loader.most_threads = kMostLoaderThreads;
