@@ -140,6 +140,10 @@ void Announce(const TrainFlags& flags, const TrainConfig& config, const Graph& g
                "; up to ", config.epochs, " epochs",
                config.patience > 0 ? Text(", patience ", config.patience) : "",
                config.averaging > 0 ? "; the weights are averaged over the last steps" : ""));
+  if (config.consistency > 0) {
+    LogLine(Text("it also learns from nodes without their labels, with a consistency of ",
+                 config.consistency));
+  }
   if (config.TrainsOnAllNodes()) {
     LogLine("it trains on every label, so it gives only training figures");
   }

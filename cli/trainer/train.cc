@@ -44,7 +44,7 @@ class Training {
                    .notes = {{"graph", flags_.graph.text}}};
     result.seeds.push_back(TrainWithProgress(graph, config, options));
     for (TrainConfig again = config; std::ssize(result.seeds) < flags_.repeats;) {
-      ++again.seed;
+      again.seed = again.NextSeed();
       again.baselines = false;
       if (workers_.rank() == 0) LogLine(internal::Text("again with seed ", again.seed));
       result.seeds.push_back(TrainWithProgress(graph, again, CommonOptions()));

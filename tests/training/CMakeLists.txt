@@ -1,7 +1,8 @@
 if(GANNET_NN)
   gannet_test(training_tests
     SOURCES
-      auto_test.cc chosen_nodes_test.cc column_kinds_test.cc edge_labels_test.cc explain_test.cc
+      auto_test.cc chosen_nodes_test.cc column_kinds_test.cc consistency_test.cc
+      edge_labels_test.cc explain_test.cc
       links_test.cc other_graph_test.cc parts_test.cc predict_test.cc run_folder_test.cc support.cc
       targets_test.cc train_test.cc tune_test.cc warm_start_test.cc workers_test.cc
     LIBRARIES gannet_training)

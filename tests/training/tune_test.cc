@@ -1,6 +1,7 @@
 // `gannet tune` and `gannet train --repeats`.
 
 #include <csignal>
+#include <limits>
 
 #include "tests/training/support.h"
 #include "training/tuning/pruning.h"
@@ -33,14 +34,20 @@ Json TrialsOf(const fs::path& run) {
   return trials;
 }
 
+double MeanOfSeeds(const Json& trial) {
+  double sum = trial["merit"];
+  for (const double merit : trial["repeats"]) sum += merit;
+  return sum / static_cast<double>(1 + trial["repeats"].size());
+}
+
 TEST(Tune, KeepsTheBestOnValidationAndNeverLooksAtTheTest) {
   const fs::path graph = Noisy();
   const fs::path run = NewPath();
   const Json result = Result(Tuning(graph, run, "10"));
   const Json trials = TrialsOf(run);
   ASSERT_EQ(trials.size(), 10U);
-  const Json best = *std::ranges::max_element(
-      trials, {}, [](const Json& trial) { return trial["merit"].get<double>(); });
+  const Json best = *std::ranges::max_element(trials, {}, MeanOfSeeds);
+  EXPECT_EQ(best["repeats"].size(), 3U);
   EXPECT_NEAR(result["val_loss"], best["val_loss"], 1e-6);
   EXPECT_EQ(result["flags"], best["flags"]);
   EXPECT_TRUE(
@@ -51,6 +58,22 @@ TEST(Tune, KeepsTheBestOnValidationAndNeverLooksAtTheTest) {
   const fs::path flipped = NewPath();
   EXPECT_LT(Result(Tuning(Noisy(/*flip_test=*/true), flipped, "10"))["test_roc_auc"], 0.3);
   EXPECT_EQ(TrialsOf(flipped), trials);
+}
+
+TEST(Tune, RepeatsATrialWithTheNextSeedsOnlyWhileItLeads) {
+  const fs::path graph = Noisy();
+  const fs::path run = NewPath();
+  Result(Tuning(graph, run, "8"));
+  const Json trials = TrialsOf(run);
+  double leader = std::numeric_limits<double>::lowest();
+  for (const Json& trial : trials) {
+    EXPECT_TRUE(trial["merit"] >= leader || trial["repeats"].empty()) << trial;
+    EXPECT_TRUE(MeanOfSeeds(trial) <= leader || trial["repeats"].size() == 3) << trial;
+    leader = std::max(leader, MeanOfSeeds(trial));
+  }
+  const fs::path second_seed = NewPath();
+  Result(Tuning(graph, second_seed, "1") + Arguments{"--seed", "1"});
+  EXPECT_EQ(TrialsOf(second_seed)[0]["merit"], trials[0]["repeats"][0]);
 }
 
 TEST(Tune, ResumesToTheSameModel) {

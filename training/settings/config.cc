@@ -14,6 +14,12 @@ bool TrainConfig::HasAttention() const { return gannet::HasAttention(kLayerNames
 
 bool TrainConfig::Sampled() const { return std::ranges::count(fanouts, kAllNeighbors) < layers(); }
 
+// With times, a node of the future must not train.
+bool TrainConfig::AllowsConsistency() const {
+  const bool timed = inputs && inputs->shape().timed;
+  return task_name == kClassifyTask && label.width == 1 && !on_edges && !subgraph && !timed;
+}
+
 void CheckConfig(const TrainConfig& config) {
   CheckRanges(config);
   Require(config.HiddenWidth() <= kWidestLayer, config.heads, " heads of ", config.hidden,
@@ -30,6 +36,9 @@ void CheckConfig(const TrainConfig& config) {
           "--temperature and --sampled-negatives are for --task link and --task embed");
   Require(config.negatives.empty() || config.task_name == kLinkTask,
           "--negatives is for --task link");
+  Require(config.consistency == 0 || config.AllowsConsistency(),
+          "--consistency is for nodes that have one class each and no times, and not for the "
+          "recipe tutorial");
   const bool parts_of_auto =
       config.blocks || config.both_directions || config.time_aware || config.input_dropout > 0;
   Require(config.IsAuto() || !parts_of_auto, "--blocks, --both-directions, --time-aware and ",

@@ -44,6 +44,7 @@ struct TrainConfig {
   double dropout = 0;
   double value_dropout = 0;
   double input_dropout = 0;
+  double consistency = 0;
   double averaging = 0;
   double learning_rate = 0;
   double weight_decay = 0;
@@ -82,7 +83,9 @@ struct TrainConfig {
   bool TrainsOnAllNodes() const { return train_split == kAllNodes; }
   bool HasAttention() const;
   bool UsesEdgeFeatures() const { return !edge_features.name.empty(); }
+  int64_t NextSeed() const { return seed % INT64_MAX + 1; }
   bool Sampled() const;
+  bool AllowsConsistency() const;
   int64_t HiddenWidth() const { return hidden * (HasAttention() ? heads : 1); }
   int64_t layers() const { return std::ssize(fanouts); }
 };

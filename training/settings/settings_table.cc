@@ -84,6 +84,10 @@ const std::vector<Setting>& SettingsTable() {
        Recorded::kUnlessInitial},
       // On a GAT's projected features.
       {"value_dropout", NumberSetting{&C::value_dropout, 0, IsRate, kRateRange}},
+      {"consistency", NumberSetting{&C::consistency, 0, IsNotNegative, "0 or a positive number"},
+       "For classes with few labels: how much to learn from all nodes, by asking for the same "
+       "answer with and without dropout",
+       Recorded::kUnlessInitial},
       {"epochs", IntegerSetting{&C::epochs, 0, 1, INT32_MAX}, "The most epochs to train for",
        Recorded::kAsNote},
       {"patience", IntegerSetting{&C::patience, 0, 0, INT32_MAX},

@@ -100,9 +100,9 @@ void ApplyTrainingFlags(const Json& chosen, const Graph& graph, TrainConfig& con
 
 bool MayChangeInAWarmStart(const std::string& key) {
   static const std::set<std::string> kKeys{
-      "averaging", "baselines",     "batch_size",    "dropout",     "epochs",   "fanouts",
-      "init",      "input_dropout", "learning_rate", "negatives",   "patience", "sampled_negatives",
-      "seed",      "temperature",   "value_dropout", "weight_decay"};
+      "averaging",         "baselines", "batch_size",    "consistency",   "dropout",     "epochs",
+      "fanouts",           "init",      "input_dropout", "learning_rate", "negatives",   "patience",
+      "sampled_negatives", "seed",      "temperature",   "value_dropout", "weight_decay"};
   return kKeys.contains(key);
 }
 

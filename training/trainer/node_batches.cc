@@ -44,4 +44,27 @@ Examples<TensorBatch> NodeBatches(const Graph& graph, const TrainConfig& config,
   return IsOneWholeBatch(config, examples.count) ? FetchedOnce(examples) : examples;
 }
 
+Examples<TensorBatch> BatchesWithCompanions(const Graph& graph, const TrainConfig& config,
+                                            const NodeQuery& query,
+                                            const Consistency& consistency) {
+  const auto make_batch = [=, split = config.train_split, task = config.task,
+                           targets = config.task->Targets(graph)](
+                              std::span<const int64_t> positions, const RandomKey& key) {
+    Array<NodeId> seeds = graph.NodesAt(split, positions);
+    const at::Tensor labels = targets(seeds);
+    // A share without labels gives no gradient, so a node without one must bring nothing.
+    const at::Tensor labelled = task->Labelled(labels).contiguous();
+    Array<int64_t> leading;
+    for (size_t i = 0; i < positions.size(); ++i) {
+      if (labelled.const_data_ptr<bool>()[i]) leading.push_back(positions[i]);
+    }
+    std::ranges::copy(consistency.Companions(leading, key), std::back_inserter(seeds));
+    TensorBatch batch = query(seeds, key);
+    batch.labels = labels;
+    return batch;
+  };
+  const Examples<TensorBatch> examples{SplitSize(graph, config.train_split), make_batch, graph};
+  return IsOneWholeBatch(config, examples.count) ? FetchedOnce(examples) : examples;
+}
+
 }  // namespace gannet::internal

@@ -4,6 +4,7 @@
 #include "gannet/loader.h"
 #include "gannet/task.h"
 #include "training/settings/config.h"
+#include "training/trainer/consistency.h"
 #include "training/trainer/node_query.h"
 
 // The batches that `gannet train` learns from, and their loss.
@@ -18,6 +19,10 @@ bool IsOneWholeBatch(const TrainConfig& config, int64_t nodes);
 Examples<TensorBatch> NodeBatches(const Graph& graph, const TrainConfig& config,
                                   const std::string& split, const NodeQuery& query,
                                   Array<NodeId> left_out = {});
+
+// The training nodes with their labels, and after them in each batch their companions.
+Examples<TensorBatch> BatchesWithCompanions(const Graph& graph, const TrainConfig& config,
+                                            const NodeQuery& query, const Consistency& consistency);
 
 inline auto TaskLoss(GraphModel& model, const Task& task) {
   return [&](const TensorBatch& batch) { return task.LossOf(model.forward(batch), batch.labels); };

@@ -145,6 +145,14 @@ FitResult FitOnNodes(const Graph& graph, const TrainConfig& config, const BuiltI
   const NodeQuery query = one_batch ? PlainQuery(graph, config, workers.device())
                                     : QueryWithKeptFeatures(graph, config, workers);
   Splits splits{NodeBatches(graph, config, config.train_split, query)};
+  std::function<Loss(const TensorBatch&)> loss = TaskLoss(*model.network, *config.task);
+  if (config.consistency > 0) {
+    const Consistency consistency(graph, config);
+    splits.train = BatchesWithCompanions(graph, config, query, consistency);
+    loss = [&model, consistency](const TensorBatch& batch) {
+      return consistency.LossOf(*model.network, batch);
+    };
+  }
   if (held_out.contains("val")) {
     splits.validation = NodeBatches(graph, config, "val", query, held_out.at("val"));
   }
@@ -154,7 +162,7 @@ FitResult FitOnNodes(const Graph& graph, const TrainConfig& config, const BuiltI
     WriteTrainingData(DescribeTrainingData(graph, config), options.run.folder);
   };
   try {
-    return Fit(*model.network, splits, TaskLoss(*model.network, *config.task), workers, options);
+    return Fit(*model.network, splits, loss, workers, options);
   } catch (const UnstableModel& error) {
     throw Overflow(Text(error.what(), ", because ", WhyUnstable(graph, config)));
   }

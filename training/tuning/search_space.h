@@ -22,7 +22,8 @@ class SearchSpace {
   const Graph& graph() const { return candidates_.graph; }
   TrainConfig ConfigOf(const Proposal& proposal) const;
 
-  // The candidates, and then other kinds of model that often do well on such a graph.
+  // The candidates, and then other kinds of model that often do well on such a graph. Where
+  // labels are few, each follows again with consistency.
   std::vector<Proposal> Starts() const;
   // The parent, with one to three settings moved a step or two. Nothing if that is no model.
   std::optional<Proposal> Near(const Proposal& parent, Stream stream) const;
@@ -36,6 +37,9 @@ class SearchSpace {
     std::vector<Json> steps;  // Numbers ascend.
   };
 
+  std::vector<Proposal> KindsOfModel() const;
+  // Then the other nodes have much to teach.
+  bool HasFewLabels(const TrainConfig& config) const;
   std::vector<Axis> AxesOf(const TrainConfig& config) const;
   bool IsFree(const std::string& key, const TrainConfig& config) const;
   std::optional<Proposal> Changed(Proposal proposal, const Json& changes) const;

@@ -2,81 +2,27 @@
 // trained again. What to try next is a function of the seed and of the trials so far.
 
 #include "training/tuning/tuner.h"
-#include "training/distributed/attempt.h"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <iomanip>
 
 #include "base/clock.h"
-#include "base/publish.h"
+#include "training/distributed/attempt.h"
 #include "training/loop/overflow.h"
 #include "training/settings/settings_table.h"
 #include "training/trainer/trainer.h"
 #include "training/tuning/pruning.h"
+#include "training/tuning/tuning_folder.h"
 
 namespace gannet::internal {
 namespace {
 
 constexpr int64_t kDefaultTrials = 20;
-constexpr const char* kTrialFolderStart = ".trial-";
-
-// Worker 0's part of a tuning.
-class TuningFolder {
- public:
-  TuningFolder(const TuningOptions& options, const Attempt& attempt)
-      : path_(options.folder), lock_(TakeFolder(path_)) {
-    const bool occupied = HoldsRun(path_);
-    const ExistingRun existing = IsOf(attempt) ? ExistingRun::kResume : options.existing;
-    if (occupied && existing == ExistingRun::kRefuse) RefuseOccupiedFolder(path_);
-    if (!occupied || existing != ExistingRun::kResume) {
-      RemoveTrialsBut(std::nullopt);
-    } else if (Exists(path_ / kTuningFile)) {
-      saved_ = MappedFile(path_ / kTuningFile).text();
-    } else {
-      Fail(ErrorCode::kNotFound, "cannot resume ", path_, ": it holds a run, and no tuning");
-    }
-  }
-
-  static std::filesystem::path OfTrial(const std::filesystem::path& path, size_t trial) {
-    return path / Text(kTrialFolderStart, trial + 1);
-  }
-
-  // Empty for a new tuning.
-  const std::string& saved() const { return saved_; }
-  void Save(const TuningRecord& record) const {
-    PublishFile(path_ / kTuningFile, EncodeTuning(record), path_ / kCheckpointFile);
-  }
-
-  void RemoveTrialsBut(std::optional<size_t> kept) const {
-    std::vector<std::filesystem::path> others;
-    for (const std::filesystem::path& entry : std::filesystem::directory_iterator(path_)) {
-      const bool trial = entry.filename().string().starts_with(kTrialFolderStart);
-      if (trial && (!kept || entry != OfTrial(path_, *kept))) others.push_back(entry);
-    }
-    for (const std::filesystem::path& other : others) remove_all(other);
-  }
-
-  // An earlier call may have done so already.
-  void Promote(size_t trial) const {
-    for (const char* name : {kTrainingDataFile, kCheckpointFile}) {
-      const std::filesystem::path file = OfTrial(path_, trial) / name;
-      if (Exists(file)) PublishFile(path_ / name, MappedFile(file).text(), path_ / kCheckpointFile);
-    }
-    RemoveTrialsBut(std::nullopt);
-  }
-
- private:
-  bool IsOf(const Attempt& attempt) const {
-    const std::filesystem::path file = path_ / kTuningFile;
-    return attempt.repeated && Exists(file) &&
-           attempt.Continues(DecodeTuning(std::string(MappedFile(file).text()), file).launch);
-  }
-
-  std::filesystem::path path_;
-  std::unique_ptr<FolderLock> lock_;
-  std::string saved_;
-};
+// With fewer validation examples, the seed moves a figure about as much as the settings do.
+constexpr int64_t kFewestForOneSeed = 2000;
+constexpr size_t kFurtherSeeds = 3;
 
 class Tuner {
  public:
@@ -103,18 +49,16 @@ class Tuner {
     if (ranking.empty()) Fail(ErrorCode::kFailedPrecondition, "the loss diverged in every trial");
     if (folder_) folder_->Promote(ranking[0]);
     const TrialRecord& best = record_.trials[ranking[0]];
-    TrainConfig config = space_.ConfigOf(best.proposal);
-    if (best.end != TrialEnd::kFinished) config.epochs = best.epochs;
     Say(Text("trial ", ranking[0] + 1, " of ", record_.trials.size(),
              " is the best: ", best.flags));
-    return {{space_.graph(), config}, std::ssize(record_.trials), best.flags};
+    return {{space_.graph(), ConfigAsTrained(best)}, std::ssize(record_.trials), best.flags};
   }
 
  private:
   TuningRecord OpenRecord(const Json& chosen, const Graph& stored) {
     const Attempt& attempt = AttemptOf(workers_);
-    const std::string saved =
-        workers_.FromFirst([&] { return folder_.emplace(options_, attempt).saved(); });
+    const std::string saved = workers_.FromFirst(
+        [&] { return folder_.emplace(options_.folder, options_.existing, attempt).saved(); });
     TuningRecord record{
         .fingerprint = stored.Fingerprint(), .chosen = chosen, .budget = {kDefaultTrials}};
     if (!saved.empty()) record = DecodeTuning(saved, options_.folder / kTuningFile);
@@ -181,7 +125,16 @@ class Tuner {
     return std::nullopt;
   }
 
-  void TrainTrial(const TrainConfig& config, TrialRecord& trial) const {
+  TrainConfig ConfigAsTrained(const TrialRecord& trial) const {
+    TrainConfig config = space_.ConfigOf(trial.proposal);
+    if (trial.end != TrialEnd::kFinished) config.epochs = trial.epochs;
+    return config;
+  }
+
+  // Returns the validation score.
+  Score TrainFirstSeed(TrialRecord& trial) const {
+    const TrainConfig config = space_.ConfigOf(trial.proposal);
+    const double start = Seconds();
     FitOptions options = options_.fit;
     options.run = {.folder = TuningFolder::OfTrial(options_.folder, record_.trials.size()),
                    .existing = ExistingRun::kResume};
@@ -195,14 +148,32 @@ class Tuner {
       }
       return trial.end != TrialEnd::kFinished;
     };
-    try {
+    const Progress progress = TrainUntested(space_.graph(), config, workers_, options);
+    trial.merit = MeritOf(config, KeptValidation(progress));
+    trial.epochs = std::ssize(progress.epochs);
+    trial.curve = CurveOf(config, progress);
+    trial.seconds = Seconds() - start;
+    return KeptValidation(progress);
+  }
+
+  bool WouldLead(const TrialRecord& trial) const {
+    const std::vector<size_t> ranking = record_.Ranking();
+    return ranking.empty() || trial.Standing() > record_.trials[ranking[0]].Standing();
+  }
+
+  // Goes on while the trial's mean leads. Returns false if the time ran out before that was
+  // settled.
+  bool TrainFurtherSeeds(TrialRecord& trial) const {
+    TrainConfig config = ConfigAsTrained(trial);
+    FitOptions options = options_.fit;
+    options.stop_early = [&](const Progress&) { return IsOutOfTime(); };
+    while (trial.repeats.size() < kFurtherSeeds && WouldLead(trial)) {
+      config.seed = config.NextSeed();
       const Progress progress = TrainUntested(space_.graph(), config, workers_, options);
-      trial.merit = MeritOf(config, KeptValidation(progress));
-      trial.epochs = std::ssize(progress.epochs);
-      trial.curve = CurveOf(config, progress);
-    } catch (const Overflow&) {
-      trial.end = TrialEnd::kDiverged;
+      if (IsOutOfTime()) return false;
+      trial.repeats.push_back(MeritOf(config, KeptValidation(progress)).value);
     }
+    return true;
   }
 
   void Save() {
@@ -212,16 +183,19 @@ class Tuner {
 
   void Try(const Proposal& proposal) {
     TrialRecord trial{proposal, space_.FlagsOf(proposal)};
-    const double start = Seconds();
     try {
-      TrainTrial(space_.ConfigOf(proposal), trial);
+      const bool settled =
+          TrainFirstSeed(trial).count >= kFewestForOneSeed || TrainFurtherSeeds(trial);
+      // What may be luck must not displace a leader.
+      if (!settled && !record_.Ranking().empty()) return;
+    } catch (const Overflow&) {
+      trial.end = TrialEnd::kDiverged;
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kUnavailable) throw;
       Save();
       Say(Text("saved the tuning in ", options_.folder, "; --resume continues it"));
       throw;
     }
-    trial.seconds = Seconds() - start;
     record_.trials.push_back(trial);
     Save();
     const std::vector<size_t> ranking = record_.Ranking();
@@ -243,8 +217,13 @@ class Tuner {
 
   static std::string Outcome(const TrialRecord& trial) {
     if (trial.end == TrialEnd::kDiverged) return "the loss diverged";
-    return Text(trial.merit.text, trial.end == TrialEnd::kFinished ? " in " : ", stopped after ",
-                trial.epochs, " epochs and ", std::llround(trial.seconds), " s");
+    std::string first =
+        Text(trial.merit.text, trial.end == TrialEnd::kFinished ? " in " : ", stopped after ",
+             trial.epochs, " epochs and ", std::llround(trial.seconds), " s");
+    if (trial.repeats.empty()) return first;
+    const double change = trial.Standing().first - trial.merit.value;
+    return Text(first, ", and ", std::fixed, std::setprecision(4), std::abs(change),
+                change > 0 ? " better" : " worse", " over ", 1 + trial.repeats.size(), " seeds");
   }
 
   const Workers& workers_;

@@ -1,6 +1,7 @@
 #include "training/tuning/tuning_record.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/names.h"
 #include "training/run/run_folder.h"
@@ -20,7 +21,8 @@ Json EncodeTrial(const TrialRecord& trial) {
           {"result", trial.merit.text},
           {"epochs", trial.epochs},
           {"seconds", trial.seconds},
-          {"curve", trial.curve}};
+          {"curve", trial.curve},
+          {"repeats", trial.repeats}};
 }
 
 TrialRecord DecodeTrial(const Json& json) {
@@ -30,18 +32,23 @@ TrialRecord DecodeTrial(const Json& json) {
           .merit = {json.at("merit"), json.at("val_loss"), json.at("result")},
           .epochs = json.at("epochs"),
           .seconds = json.at("seconds"),
-          .curve = json.at("curve")};
+          .curve = json.at("curve"),
+          .repeats = json.value("repeats", std::vector<double>())};
 }
 
 }  // namespace
+
+std::pair<double, double> TrialRecord::Standing() const {
+  const double sum = std::accumulate(repeats.begin(), repeats.end(), merit.value);
+  return {sum / static_cast<double>(1 + repeats.size()), -merit.loss};
+}
 
 std::vector<size_t> TuningRecord::Ranking() const {
   std::vector<size_t> ranking;
   for (size_t i = 0; i < trials.size(); ++i) {
     if (trials[i].end != TrialEnd::kDiverged) ranking.push_back(i);
   }
-  std::ranges::stable_sort(ranking, std::greater(),
-                           [&](size_t i) { return trials[i].merit.order(); });
+  std::ranges::stable_sort(ranking, std::greater(), [&](size_t i) { return trials[i].Standing(); });
   return ranking;
 }
 

@@ -12,13 +12,17 @@ namespace gannet::internal {
 enum class TrialEnd : uint8_t { kFinished, kBehind, kOutOfTime, kDiverged };
 
 struct TrialRecord {
+  // The mean merit of its seeds, and among equals the first seed's loss. Higher is better.
+  std::pair<double, double> Standing() const;
+
   Proposal proposal;
   std::string flags;
   TrialEnd end = TrialEnd::kFinished;
   Merit merit;
   int64_t epochs = 0;
   double seconds = 0;
-  std::vector<double> curve;  // The best merit up to each of the checks that it reached.
+  std::vector<double> curve;    // The best merit up to each of the checks that it reached.
+  std::vector<double> repeats;  // The merits of the same settings with the following seeds.
 };
 
 // A limit of 0 is none.
