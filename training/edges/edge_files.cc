@@ -135,10 +135,10 @@ class EdgeFile {
       StopIfAsked();
       const Array<float> values = ToArray<float>(sampled_.NodeRows(some, {}).slice(1, 0, width));
       const UserIds ids(set_.graph, some);
-      for (int64_t row = 0; row < std::ssize(some); ++row) {
+      table_.Add(std::ssize(some), [&](int64_t row) {
         const auto first = values.begin() + row * width;
-        table_.Add({ids.At("id", row), {"embedding", NumberList{{first, first + width}, "e_"}}});
-      }
+        return Row{ids.At("id", row), {"embedding", NumberList{{first, first + width}, "e_"}}};
+      });
     }
     return Text("vectors for ", nodes.size(), " nodes");
   }

@@ -1,10 +1,10 @@
 #include "training/inference/prediction_writer.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <set>
 
-#include <cmath>
 #include "base/fail.h"
 #include "base/files.h"
 #include "base/pieces.h"
@@ -28,16 +28,16 @@ NumberList NumberedColumns(std::span<const float> values, const char* prefix) {
 
 void WriteAttention(const LayerPiece& piece, const UserIds& ids, TableWriter& table) {
   const EdgeWeights& edges = piece.output.attention;
-  for (size_t edge = 0; edge < edges.rows.size(); ++edge) {
+  table.Add(std::ssize(edges.rows), [&](int64_t edge) {
     const std::span heads = RowIn(edges.weights, edge, edges.rows.size());
     const float mean =
         std::accumulate(heads.begin(), heads.end(), 0.0F) / static_cast<float>(edges.heads);
-    table.Add({{"layer", piece.layer + 1},
+    return Row{{"layer", piece.layer + 1},
                ids.At("node", edges.rows[edge]),
                ids.At("neighbor", edges.columns[edge]),
                {"weight", mean},
-               {"heads", NumberedColumns(heads, "head_")}});
-  }
+               {"heads", NumberedColumns(heads, "head_")}};
+  });
 }
 
 }  // namespace
@@ -85,9 +85,9 @@ Row PredictionWriter::PredictionRow(RowField id, std::span<const float> outputs)
 void PredictionWriter::WritePredictions(std::span<const NodeId> nodes,
                                         const Array<float>& outputs) {
   const UserIds ids(graph_, nodes);
-  for (int64_t row = 0; row < std::ssize(nodes); ++row) {
-    predictions_.Add(PredictionRow(ids.At("id", row), RowIn(outputs, row, nodes.size())));
-  }
+  predictions_.Add(std::ssize(nodes), [&](int64_t row) {
+    return PredictionRow(ids.At("id", row), RowIn(outputs, row, nodes.size()));
+  });
 }
 
 void PredictionWriter::Add(const LayerPiece& piece) {
@@ -113,10 +113,10 @@ void PredictionWriter::Add(const LayerPiece& piece) {
   }
   if (!embeddings_) return;
   const UserIds ids(graph_, nodes);
-  for (int64_t row = 0; row < piece.rows; ++row) {
-    embeddings_->Add({ids.At("id", row),
-                      {"embedding", NumberedColumns(RowIn(piece.inputs, row, piece.rows), "e_")}});
-  }
+  embeddings_->Add(piece.rows, [&](int64_t row) {
+    return Row{ids.At("id", row),
+               {"embedding", NumberedColumns(RowIn(piece.inputs, row, piece.rows), "e_")}};
+  });
 }
 
 Array<int64_t> PredictionWriter::OrderOfHeldRows() const {

@@ -1,10 +1,13 @@
 #include "training/inference/table_writer.h"
 
+#include <ATen/Parallel.h>
+
+#include <algorithm>
 #include <iostream>
+#include <vector>
 
 #include "base/fail.h"
 #include "columnar/plugins.h"
-#include "training/inference/row_text.h"
 
 namespace gannet::internal {
 namespace {
@@ -61,16 +64,37 @@ void TableWriter::Add(const Row& row) {
     parquet_->Add(row);
     return;
   }
-  if (format_ == TableFormat::kJsonLines) {
-    buffer_ += JsonLine(row);
-  } else {
-    if (columns_ == 0) SetColumns(row);
-    const CsvLine line = CsvValues(row);
-    Require(line.cells <= columns_, "a row of ", file_, " has ", line.cells,
-            " cells, and its first has ", columns_, "; write JSON Lines");
-    escaped_ += line.escaped;
-    buffer_.append(line.text).append(columns_ - line.cells, ',');
+  if (columns_ == 0) SetColumns(row);
+  Append(LineOf(row));
+}
+
+void TableWriter::Add(int64_t count, const std::function<Row(int64_t)>& row_at) {
+  constexpr int64_t kRowsAtOnce = 2048;
+  constexpr int64_t kRowsWorthAThread = 64;
+  if (format_ == TableFormat::kParquet) {
+    for (int64_t i = 0; i < count; ++i) Add(row_at(i));
+    return;
   }
+  if (count > 0 && columns_ == 0) SetColumns(row_at(0));
+  for (int64_t first = 0; first < count; first += kRowsAtOnce) {
+    std::vector<CsvLine> lines(std::min(kRowsAtOnce, count - first));
+    at::parallel_for(0, std::ssize(lines), kRowsWorthAThread, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) lines[i] = LineOf(row_at(first + i));
+    });
+    for (const CsvLine& line : lines) Append(line);
+  }
+}
+
+// A line of JSON counts as one without cells, under no columns.
+CsvLine TableWriter::LineOf(const Row& row) const {
+  return format_ == TableFormat::kJsonLines ? CsvLine{JsonLine(row)} : CsvValues(row);
+}
+
+void TableWriter::Append(const CsvLine& line) {
+  Require(line.cells <= columns_, "a row of ", file_, " has ", line.cells,
+          " cells, and its first has ", columns_, "; write JSON Lines");
+  escaped_ += line.escaped;
+  buffer_.append(line.text).append(columns_ - line.cells, ',');
   buffer_ += '\n';
   if (buffer_.size() >= kBufferBytes) Flush();
 }

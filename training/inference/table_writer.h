@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -7,6 +8,7 @@
 #include "columnar/plugin_interface.h"
 #include "gannet/predictor.h"
 #include "gannet/row.h"
+#include "training/inference/row_text.h"
 
 namespace gannet::internal {
 
@@ -25,9 +27,13 @@ class TableWriter {
   void SetColumns(const Row& row);
   // There, a row with fewer cells than columns ends in empty ones.
   void Add(const Row& row);
+  // Adds row_at(0) to row_at(count - 1), in order. Text is made on several threads.
+  void Add(int64_t count, const std::function<Row(int64_t)>& row_at);
   void Finish();
 
  private:
+  CsvLine LineOf(const Row& row) const;
+  void Append(const CsvLine& line);
   void Flush();
 
   std::filesystem::path file_;
