@@ -54,6 +54,14 @@ TEST(Consistency, IsTriedByTuningWhereLabelsAreFew) {
   EXPECT_FALSE(tried(Village().Store()));
 }
 
+TEST(Consistency, IsACandidateOfAutoWhereLabelsAreFew) {
+  const auto log_of = [](const fs::path& graph) {
+    return Gannet({"train", graph, "--patience", "3", "--no-baselines"}).output;
+  };
+  EXPECT_THAT(log_of(FewLabels()), testing::HasSubstr("consistency 1: val"));
+  EXPECT_THAT(log_of(Village().Store()), testing::Not(testing::HasSubstr("consistency")));
+}
+
 TEST(Consistency, IsRefusedForOtherTasks) {
   const char* refusal = "--consistency is for nodes that have one class each";
   EXPECT_TRUE(Refuses(2, refusal, {"train", FewLabels(), "--target", "a", "--consistency", "1"}));

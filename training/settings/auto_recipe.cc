@@ -153,6 +153,11 @@ bool FitsWhole(const Graph& graph, const TrainConfig& config) {
   return BytesOfWholeBatch(graph, config) <= kMostWholeBytes;
 }
 
+bool MayGainByConsistency(const Graph& graph, const TrainConfig& config) {
+  return config.AllowsConsistency() &&
+         4 * SplitSize(graph, config.train_split) < graph.info().nodes;
+}
+
 AutoChoices AutoCandidates(const Graph& graph, const TrainConfig& config, int64_t layers) {
   const InputShape& shape = config.inputs->shape();
   const std::optional<double> likeness = LikenessOfNeighbors(graph, config);
@@ -184,6 +189,10 @@ AutoChoices AutoCandidates(const Graph& graph, const TrainConfig& config, int64_
   }
   if (training_nodes < kFewLabels && likeness.value_or(1) >= kAlikeFrom) {
     others.push_back(Plain(first));
+    if (!first.Sampled() && MayGainByConsistency(graph, first)) {
+      others.push_back(Plain(first));
+      others.back().consistency = 1;
+    }
   }
 
   choices.candidates = {first};

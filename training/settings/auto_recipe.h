@@ -14,6 +14,9 @@ void FitInputs(const Graph& graph, TrainConfig& config, bool directions_apart = 
 // Whether a step of this model, over whole neighbourhoods, stays within the recipe's memory.
 bool FitsWhole(const Graph& graph, const TrainConfig& config);
 
+// Whether the model may learn from nodes without their labels, and most nodes are such.
+bool MayGainByConsistency(const Graph& graph, const TrainConfig& config);
+
 struct AutoChoices {
   std::vector<TrainConfig> candidates;  // The likeliest first.
   std::string reason;                   // The statistics that they follow from, for the log.

@@ -89,7 +89,9 @@ TrainConfig BestOnValidation(const Graph& graph, const std::vector<TrainConfig>&
     workers.Barrier();
     if (!log) continue;
     log(Text("trial ", merits.size(), " of ", distinct.size(), ", ", DescribeModel(candidate),
-             ", weight decay ", candidate.weight_decay, ": ", merits.back().text));
+             ", weight decay ", candidate.weight_decay,
+             candidate.consistency > 0 ? Text(", consistency ", candidate.consistency) : "", ": ",
+             merits.back().text));
   }
   const std::string best = workers.FromFirst(
       [&] { return Text(std::ranges::max_element(merits, {}, &Merit::order) - merits.begin()); });

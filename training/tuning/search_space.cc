@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gannet/loader.h"
 #include "training/settings/auto_recipe.h"
 #include "training/settings/settings_table.h"
 #include "training/settings/warm_start.h"
@@ -68,11 +67,6 @@ bool SearchSpace::IsFree(const std::string& key, const TrainConfig& config) cons
   return !chosen_.contains(key);
 }
 
-bool SearchSpace::HasFewLabels(const TrainConfig& config) const {
-  return config.AllowsConsistency() &&
-         4 * SplitSize(graph(), config.train_split) < graph().info().nodes;
-}
-
 std::vector<SearchSpace::Axis> SearchSpace::AxesOf(const TrainConfig& config) const {
   const std::vector<Json> rates{0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8};
   std::vector<Axis> axes{{"learning_rate", {0.0005, 0.001, 0.002, 0.003, 0.005, 0.01, 0.02}},
@@ -93,7 +87,8 @@ std::vector<SearchSpace::Axis> SearchSpace::AxesOf(const TrainConfig& config) co
   }
   if (config.temperature > 0)
     axes.push_back({"temperature", {0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5}});
-  if (HasFewLabels(config)) axes.push_back({"consistency", {0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0}});
+  if (MayGainByConsistency(graph(), config))
+    axes.push_back({"consistency", {0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0}});
   std::erase_if(axes, [&](const Axis& axis) { return !IsFree(axis.key, config); });
   return axes;
 }
@@ -149,7 +144,7 @@ std::vector<Proposal> SearchSpace::Starts() const {
   const std::vector<Proposal> kinds = KindsOfModel();
   std::vector<Proposal> starts = kinds;
   for (const Proposal& kind : kinds) {
-    if (!HasFewLabels(ConfigOf(kind))) continue;
+    if (!MayGainByConsistency(graph(), ConfigOf(kind))) continue;
     if (const auto start = Changed(kind, {{"consistency", 1.0}})) starts.push_back(*start);
   }
   return starts;

@@ -38,8 +38,6 @@ class SearchSpace {
   };
 
   std::vector<Proposal> KindsOfModel() const;
-  // Then the other nodes have much to teach.
-  bool HasFewLabels(const TrainConfig& config) const;
   std::vector<Axis> AxesOf(const TrainConfig& config) const;
   bool IsFree(const std::string& key, const TrainConfig& config) const;
   std::optional<Proposal> Changed(Proposal proposal, const Json& changes) const;
