@@ -202,6 +202,28 @@ TEST(Auto, KeepsNoEpochThatRanksWellBeforeItsProbabilitiesAreRight) {
   }
 }
 
+// A node's own columns tell its class about two times in three, and its neighbours are mostly
+// alike.
+TEST(Auto, SmoothsAFewWeakColumnsWhereLabelsAreFew) {
+  const auto node = [](int i) {
+    std::string line = Text(i);
+    for (int column = 0; column < 12; ++column)
+      line += Text(",", Draw(i, column) + 0.08 * ((i + column) % 2));
+    const char* held_out = i < 90 ? "val" : "test";
+    return Text(line, i % 2 == 0 ? ",no," : ",yes,", i < 60 ? "train" : held_out);
+  };
+  const auto edge = [](int i) {
+    const int other_class = Draw(i, 20) < 0.2 ? 1 : 0;
+    return Text(i % 1000, ",", 2 * DrawBelow(500, i, 21) + (i + other_class) % 2);
+  };
+  const fs::path graph = Imported({"--undirected", "--nodes",
+                                   CsvFile("id,a,b,c,d,e,f,g,h,i,j,k,l,label,split", 1000, node),
+                                   "--edges", CsvFile("source,target", 3000, edge)});
+  for (const char* seed : {"0", "1"}) {
+    EXPECT_GT(Result({"train", graph, "--no-baselines", "--seed", seed})["test_accuracy"], 0.8);
+  }
+}
+
 TEST(Auto, ChoosesAmongTrialsAlikeOnAnyWorkers) {
   const fs::path graph = Village{}.Store();
   const auto choices = [&](const Arguments& flags) {

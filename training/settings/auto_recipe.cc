@@ -95,7 +95,7 @@ TrainConfig Restrained(TrainConfig config) {
 }
 
 // Two layers that can only smooth. With few labels, that they cannot learn more is a gain.
-TrainConfig Plain(TrainConfig config) {
+TrainConfig Plain(TrainConfig config, int64_t training_nodes) {
   config.blocks = config.layer_norm = config.residual = false;
   config.fanouts.resize(2);
   config.heads = 8;
@@ -103,6 +103,14 @@ TrainConfig Plain(TrainConfig config) {
   config.dropout = 0.6;
   config.input_dropout = 0;
   config.weight_decay = 5e-3;
+  const InputShape& shape = config.inputs->shape();
+  if (shape.narrow_width == shape.node_width) {
+    // Unlike one of many words, one of a few columns cannot be spared. So the penalty must do more,
+    // and like a prior it weighs less the more labels there are.
+    config.dropout = 0.3;
+    config.weight_decay =
+        std::clamp(std::round(3000 / static_cast<double>(training_nodes)), 5.0, 50.0) / 1000;
+  }
   return config;
 }
 
@@ -188,9 +196,9 @@ AutoChoices AutoCandidates(const Graph& graph, const TrainConfig& config, int64_
     others.back().fanouts.resize(2);
   }
   if (training_nodes < kFewLabels && likeness.value_or(1) >= kAlikeFrom) {
-    others.push_back(Plain(first));
+    others.push_back(Plain(first, training_nodes));
     if (!first.Sampled() && MayGainByConsistency(graph, first)) {
-      others.push_back(Plain(first));
+      others.push_back(Plain(first, training_nodes));
       others.back().consistency = 1;
     }
   }

@@ -2,6 +2,7 @@
 
 #include <ATen/ATen.h>
 
+#include <cmath>
 #include <iomanip>
 
 #include "training/inference/batchwise.h"
@@ -49,6 +50,16 @@ Baseline EdgelessBaseline(const Graph& graph, TrainConfig config, const Workers&
   return baseline;
 }
 
+// On very few validation nodes, blocks that learned their labels by heart often lead by luck. So
+// they must beat a plain model by about a standard error.
+double HeadStart(const TrainConfig& candidate, const Score& validation) {
+  constexpr int64_t kFewestForAnEvenRace = 100;
+  const bool plain_classifier =
+      !candidate.blocks && !candidate.on_edges && !candidate.label.classes.empty();
+  if (!plain_classifier || validation.count >= kFewestForAnEvenRace) return 0;
+  return 0.5 / std::sqrt(static_cast<double>(std::max<int64_t>(validation.count, 1)));
+}
+
 }  // namespace
 
 Merit MeritOf(const TrainConfig& config, const Score& validation) {
@@ -84,8 +95,9 @@ TrainConfig BestOnValidation(const Graph& graph, const std::vector<TrainConfig>&
   // of workers, and so might choose another model.
   std::vector<Merit> merits;
   for (const TrainConfig& candidate : distinct) {
-    merits.push_back(
-        MeritOf(candidate, KeptValidation(TrainUntested(graph, candidate, workers.Alone(), {}))));
+    const Score validation = KeptValidation(TrainUntested(graph, candidate, workers.Alone(), {}));
+    merits.push_back(MeritOf(candidate, validation));
+    merits.back().value += HeadStart(candidate, validation);
     workers.Barrier();
     if (!log) continue;
     log(Text("trial ", merits.size(), " of ", distinct.size(), ", ", DescribeModel(candidate),
