@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "base/fail.h"
 #include "gannet/adam.h"
 #include "gannet/embeddings.h"
 #include "ops/dispatch.h"

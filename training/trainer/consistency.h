@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gannet/graph_model.h"
+#include "gannet/loss.h"
 #include "gannet/tensor_batch.h"
 #include "training/settings/config.h"
 
