@@ -12,6 +12,8 @@ namespace gannet::internal {
 struct Proposal {
   size_t candidate = 0;
   Json changes = Json::object();  // As flags give them.
+
+  bool operator==(const Proposal&) const = default;
 };
 
 // The settings that `gannet tune` may try. It never changes one that the user gave.

@@ -139,7 +139,7 @@ class Tuner {
     options.run = {.folder = TuningFolder::OfTrial(options_.folder, record_.trials.size()),
                    .existing = ExistingRun::kResume};
     // A start may be of a kind that learns slowly, and ends well.
-    const bool may_stop = record_.trials.size() >= starts_.size();
+    const bool may_stop = std::ranges::count(starts_, trial.proposal) == 0;
     options.stop_early = [&](const Progress& progress) {
       if (may_stop && IsBehind(CurveOf(config, progress), record_.trials)) {
         trial.end = TrialEnd::kBehind;
